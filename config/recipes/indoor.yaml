@@ -2,7 +2,7 @@
 network: {preset: small, patch_points: 16, placement_input: true, hidden_queries: 16, spheres_per_patch: 3,
   sum_features: false, clutter_output: true, dropout: 0.05}
 preprocessing: {points: 512, even_density: true, center_on_box: true, align_heading: true}
-shards: 100
+shards: 110
 augmentation: {stretch: 1.07, shift: 0.01, zoom: 1.02, mirror: true, turn: true, thin: 0.15, sensor: 0.45, lose_legs: 0.35}
 denoise: true
 epochs: 6
@@ -12,10 +12,11 @@ weight_decay: 0.05
 muon: true
 label_smoothing: 0.03
 balance: 0.15
-no_class_share: 0.26
-class_weights: {chair: 1.4, table: 1.4, sofa: 1.4, box: 1.2, can: 1.2}
+no_class_share: 0.3
+class_weights: {chair: 1.4, table: 1.5, sofa: 1.5, cabinet: 1.15, box: 1.2, can: 1.2}
 completion: 1.0
 skeleton_weight: 0.7
-skeleton_share: 0.125
+skeleton_share: 0.19
+mesh_weight: 0.2
 validation: 0.03
 threshold: 0.5

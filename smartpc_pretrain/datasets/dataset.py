@@ -21,6 +21,7 @@ class Dataset:
     wholes: Sequence[Any] | None = None  # points all over the object, its unseen sides included, or None
     meshes: Sequence[Any] | None = None  # the vertices and triangles that a cloud was sampled from, or None
     held_out: np.ndarray | None = None  # True for those to validate on, where the data itself says
+    models: np.ndarray | None = None  # equal for simulated scans of one mesh; negative where there is none
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -76,6 +77,7 @@ def joined(parts: Sequence[Dataset]) -> Dataset:
         "wholes": None,
         "meshes": None,
         "held_out": False,
+        "models": -1,
     }
     columns = {name: column(name, value) for name, value in missing.items()}
     return Dataset(classes=parts[0].classes, groups=np.array(groups), **columns)

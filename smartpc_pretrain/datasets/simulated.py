@@ -16,7 +16,7 @@ from smartpc_pretrain.scenes.mesh import Mesh
 from smartpc_pretrain.scenes.views import View, views_of
 
 SHARD_SUFFIX = ".scans.npz"
-ROOMS, TABLES = 24, 24  # in a shard
+ROOMS, TABLES = 30, 17  # in a shard
 HELD_OUT_EVERY = 12  # meshes of a class; a class with fewer gives up none
 
 
@@ -60,6 +60,7 @@ def _pack(views: Sequence[View]) -> dict[str, np.ndarray]:
         ),
         "counts": np.array([(len(view.points), len(view.whole)) for view in views]),
         "sensors": np.where([[view.from_sensor] for view in views], -centers, np.nan),
+        "models": np.array([view.model for view in views]),
         "floors": np.array([view.floor for view in views]) - centers[:, 2],
     }
 
@@ -69,8 +70,8 @@ def _unpack(shards: Sequence[dict[str, np.ndarray]], classes: tuple[str, ...]) -
         [part for shard in shards for part in np.split(shard[name], np.cumsum(shard["counts"][:-1, column]))]
         for column, name in enumerate(("points", "wholes"))
     )
-    kinds, sensors, floors = (
-        np.concatenate([shard[name] for shard in shards]) for name in ("kinds", "sensors", "floors")
+    kinds, sensors, floors, models = (
+        np.concatenate([shard[name] for shard in shards]) for name in ("kinds", "sensors", "floors", "models")
     )
     labels = np.array([classes.index(kind) if kind in classes else len(classes) for kind in kinds.tolist()])
-    return Dataset(clouds, labels, classes, None, np.zeros(len(labels), bool), sensors, floors, wholes)
+    return Dataset(clouds, labels, classes, None, np.zeros(len(labels), bool), sensors, floors, wholes, models=models)

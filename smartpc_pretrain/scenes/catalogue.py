@@ -11,8 +11,9 @@ from smartpc_pretrain.scenes.families import FAMILIES
 from smartpc_pretrain.scenes.families.furniture import heap
 from smartpc_pretrain.scenes.mesh import Mesh
 
-NO_CLASS = ""
+NO_CLASS, NO_MODEL = "", -1
 STRETCH = 1.15  # of a given mesh, along each axis
+RESHAPED = dict.fromkeys(("chair", "sofa", "table", "stool", "bed", "toilet"), 0.11) | {"cabinet": 0.05, "sink": 0.1}
 ENOUGH_MESHES = 40  # with this many, a class draws given meshes as often as generated ones
 
 
@@ -20,6 +21,7 @@ ENOUGH_MESHES = 40  # with this many, a class draws given meshes as often as gen
 class Thing:
     kind: str
     mesh: Mesh
+    model: int = NO_MODEL  # tells the given meshes apart
 
     def moved(self, x: float = 0, y: float = 0, z: float = 0) -> "Thing":
         return replace(self, mesh=self.mesh.moved(x, y, z))
@@ -38,14 +40,14 @@ class Catalogue:
         """Standing on the origin. Where there is no shape of that kind, a thing of no class takes its place."""
         given = self.meshes.get(kind, ())
         if kind in FAMILIES and rng.random() > len(given) / (len(given) + ENOUGH_MESHES):
-            return Thing(kind, FAMILIES[kind](rng).standing())
+            return Thing(kind, _varied(kind, FAMILIES[kind](rng), rng))
         if not given:
             return self.oddment(rng, 0.15, 0.6)
         factors = STRETCH ** rng.uniform(-1, 1, 3)
-        mesh = given[int(rng.integers(len(given)))]
+        mesh = given[index := int(rng.integers(len(given)))]
         if abs(mesh.size[0] - mesh.size[1]) < 0.05 * mesh.size[1]:  # round things stay round
             factors[1] = factors[0]
-        return Thing(kind, mesh.scaled(factors).standing())
+        return Thing(kind, _varied(kind, mesh.scaled(factors), rng), self._number(kind, index))
 
     def oddment(self, rng: Generator, shortest: float, longest: float) -> Thing:
         """A thing of no class, whose longest side lies between the two lengths."""
@@ -53,8 +55,15 @@ class Catalogue:
         if given and rng.random() < 0.75:
             # The one whose real size is nearest, of a few: a fork shouldn't become a metre long.
             wanted = log_uniform(rng, shortest, longest)
-            few = (given[index] for index in rng.integers(len(given), size=6))
-            mesh = min(few, key=lambda mesh: abs(np.log(mesh.size.max() / wanted)))
+            index = min(rng.integers(len(given), size=6), key=lambda i: abs(np.log(given[i].size.max() / wanted)))
+            mesh, model = given[index].scaled(STRETCH ** rng.uniform(-1, 1, 3)), self._number(NO_CLASS, int(index))
         else:
-            mesh, wanted = heap(rng), log_uniform(rng, shortest, longest)
-        return Thing(NO_CLASS, mesh.scaled(wanted / mesh.size.max()).standing())
+            mesh, model, wanted = heap(rng), NO_MODEL, log_uniform(rng, shortest, longest)
+        return Thing(NO_CLASS, mesh.scaled(wanted / mesh.size.max()).standing(), model)
+
+    def _number(self, kind: str, index: int) -> int:
+        return index + sum(len(given) for other, given in self.meshes.items() if other < kind)
+
+
+def _varied(kind: str, mesh: Mesh, rng: Generator) -> Mesh:
+    return (mesh.reproportioned(RESHAPED[kind] * rng.random() ** 0.5, rng) if kind in RESHAPED else mesh).standing()

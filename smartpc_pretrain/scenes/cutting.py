@@ -16,11 +16,12 @@ from smartpc_pretrain.scenes.sensors import STRUCTURE, Scan
 MIN_PIXELS = 80
 PURE = 0.7  # a cluster is an object if this share of its points are that object's
 COMPLETE = 0.45  # and if it has this share of what was seen of the object
+SPILLED = 0.18  # the share of masks that take in some of what lies under or against their object
 
 Piece = tuple[np.ndarray, int]  # points, and the instance that they are; STRUCTURE for none
 
 
-def by_masks(scan: Scan, margin: int, rng: Generator) -> Iterator[Piece]:
+def by_masks(scan: Scan, margin: int, may_spill: bool, rng: Generator) -> Iterator[Piece]:
     """Masks that are `margin` pixels too wide, or too tight if it is negative."""
     valid, pad = np.isfinite(scan.points[..., 0]), abs(margin)
     for instance, window in enumerate(ndimage.find_objects(scan.instances), 1):
@@ -34,6 +35,8 @@ def by_masks(scan: Scan, margin: int, rng: Generator) -> Iterator[Piece]:
             mask = ndimage.maximum_filter(mask, 2 * margin + 1 - rng.integers(2))
         elif margin < 0:
             mask = ndimage.minimum_filter(mask, 1 - margin)
+        if may_spill and rng.random() < SPILLED:
+            mask = _spilt(scan.points[window], mask & valid[window], rng)
         yield scan.points[window][mask & valid[window]], instance
     if rng.random() < 0.3:
         yield _scrap(scan, valid, rng), STRUCTURE
@@ -53,6 +56,16 @@ def by_segmenter(scan: Scan) -> Iterator[Piece]:
         best = int(counts.argmax())
         is_object = counts[best] >= PURE * len(rows) and counts[best] >= COMPLETE * seen[best]
         yield points, best if is_object else STRUCTURE
+
+
+def _spilt(points: np.ndarray, mask: np.ndarray, rng: Generator) -> np.ndarray:
+    if not mask.any():
+        return mask
+    own, margin = points[mask], rng.uniform(0, 0.08)
+    within = ((points > own.min(axis=0) - margin) & (points < own.max(axis=0) + margin)).all(axis=2)
+    near = ndimage.maximum_filter(mask, int(rng.integers(3, 6 + max(mask.shape) // 4)))
+    extra = within & near & ~mask & (np.sin(points @ rng.normal(0, 5, 3)) > rng.uniform(-1, 0.7))
+    return mask | extra if 2 * np.count_nonzero(extra) < len(own) else mask
 
 
 def _scrap(scan: Scan, valid: np.ndarray, rng: Generator) -> np.ndarray:

@@ -47,10 +47,18 @@ def dining(catalogue: Catalogue, rng: Generator) -> list[Thing]:
 
 def desk(catalogue: Catalogue, rng: Generator) -> list[Thing]:
     table, *things = laden("table")(catalogue, rng)
-    _, depth, height = table.mesh.size
+    width, depth, height = table.mesh.size
     if height > 0.62 and rng.random() < 0.6:
         things = [catalogue.draw("monitor", rng).moved(0, depth / 4, height)]
         things.append(catalogue.draw("keyboard", rng).moved(0, -depth / 4, height))
+    if height > 0.62 and rng.random() < 0.5:
+        stored = [_soft(0, rng).moved(rng.uniform(-0.4, 0.4) * width) for _ in range(rng.integers(1, 4))]
+        litter = [
+            _soft(height - 0.05, rng).moved(rng.uniform(-0.4, 0.4) * width, depth / 5) for _ in range(rng.integers(3))
+        ]
+        table, things = (
+            (_as_one(table, stored + litter), things) if rng.random() < 0.5 else (table, things + stored + litter)
+        )
     if height > 0.62 and rng.random() < 0.75:
         chair = catalogue.draw("chair", rng).turned(rng.normal(180, 40))
         things.append(chair.moved(rng.normal(0, 0.15), -depth / 2 - rng.uniform(-0.1, 0.5)))
@@ -183,14 +191,14 @@ BY_THE_WALL: dict[Group, float] = {
     alone("bin"): 1.0,
     alone("plant"): 0.5,
     alone("lamp"): 0.4,
-    seat: 1.3,
-    desk: 1.6,
-    lounge: 3.0,
-    bedroom: 3.5,
+    seat: 1.6,
+    desk: 2.6,
+    lounge: 3.2,
+    bedroom: 3.2,
     kitchen: 1.8,
     washstand: 0.8,
     doorway: 3.0,
-    on_wall: 1.0,
+    on_wall: 1.2,
     curtains: 0.8,
     oddment: 1.2,
 }

@@ -15,7 +15,7 @@ from smartpc_pretrain.scenes.mesh import Mesh, block
 
 T = TypeVar("T")
 VIEWS_OF_A_ROOM, VIEWS_OF_A_TABLE = 10, 4
-ON_A_TABLE = {"box": 6.5, "can": 3.5, "cup": 1.8, "bowl": 2, "bottle": 2, "plate": 0.7, "vase": 0.5, NO_CLASS: 2.5}
+ON_A_TABLE = {"box": 6.5, "can": 3.5, "cup": 1.8, "bowl": 2, "bottle": 2, "plate": 0.7, "vase": 0.5, NO_CLASS: 4}
 ON_A_TABLE |= {"laptop": 0.3, "keyboard": 0.3, "plant": 0.2, "lamp": 0.15, "monitor": 0.15}
 FLAT_TOPPED = "box", "can"
 ROLLING = {"can": 0.28, "bottle": 0.12, "box": 0.3, NO_CLASS: 0.15}  # the chance that it lies on its side

@@ -48,6 +48,14 @@ class Mesh:
         scale = wavelength / 2
         return Mesh(warp(self.vertices / scale, amplitude / scale, rng) * scale, self.faces)
 
+    def reproportioned(self, amount: float, rng: np.random.Generator) -> "Mesh":
+        """In the same box, but with its parts moved by up to that share of it: a higher seat, thicker arms, a taper."""
+        shares = (self.vertices - self.low) / np.maximum(self.size, 1e-6) * 2 - 1
+        shares[:, 0] = np.sign(shares[:, 0]) * _bent(np.abs(shares[:, 0]), 0, amount, rng)  # left and right stay alike
+        shares[:, 1], shares[:, 2] = (_bent(shares[:, axis], -1, 2 * amount, rng) for axis in (1, 2))
+        shares[:, :2] *= 1 + rng.uniform(-amount, amount, 2) / 2 * shares[:, 2:]
+        return Mesh(self.low + (shares + 1) / 2 * self.size, self.faces)
+
     def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Points spread evenly over the surface."""
         a, b, c = self.vertices[self.faces.T]
@@ -95,6 +103,11 @@ def rod(start: ArrayLike, end: ArrayLike, thickness: float) -> Mesh:
     along = np.subtract(end, start)
     across = np.linalg.svd(along[None])[2][1:] * thickness
     return Mesh(_CUBE.vertices @ np.vstack([across, along]) + np.asarray(start), _CUBE.faces)
+
+
+def _bent(values: np.ndarray, low: float, amount: float, rng: np.random.Generator) -> np.ndarray:
+    knots = np.linspace(low, 1, 4)
+    return np.interp(values, knots, knots + np.array([0, *rng.uniform(-amount, amount, 2), 0]))
 
 
 def _squared(circle: np.ndarray, squareness: float) -> np.ndarray:

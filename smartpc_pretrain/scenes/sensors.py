@@ -50,8 +50,8 @@ class Scanner:
         if is_rebuilt:  # a surface fused from many frames is thicker and lumpier than the thing itself
             depth, instances = _thickened(depth, instances, int(rng.integers(2, 4)))
             depth = depth + _smooth_noise(rng, 7) * rng.uniform(0.003, 0.02)
-        depth = _smoothed(depth, flying=rng.random() * (rng.random() < 0.15), rng=rng)
-        spread = (0.0012 + 0.0019 * (depth - 0.4) ** 2) * log_uniform(rng, 0.35, 1.6)  # Nguyen et al., 2012
+        depth = _smoothed(depth, flying=rng.random() * (rng.random() < 0.2), rng=rng)
+        spread = (0.0012 + 0.0019 * (depth - 0.4) ** 2) * log_uniform(rng, 0.35, 2.0)  # Nguyen et al., 2012
         depth = depth + spread * _smooth_noise(rng, int(rng.choice([1, 1, 1, 2, 4])))
         if not is_rebuilt and rng.random() < 0.5:
             depth = 1 / (np.maximum(np.round(1 / depth / KINECT_STEP), 1) * KINECT_STEP)

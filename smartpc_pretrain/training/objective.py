@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import batch_norm, cross_entropy, normalize
 
 from smartpc.network import SmartPC
 from smartpc_pretrain.training.completion import completion_loss
@@ -11,6 +11,7 @@ from smartpc_pretrain.training.samples import Samples
 
 METRICS = ("loss", "skeletal_loss", "train_accuracy")
 TEACHER_SHARE = 0.7  # of the target; the labels are the rest
+MESHES, MESH_SHARPNESS = 2048, 16.0  # meshes past that many share outputs
 
 
 class Objective(nn.Module):
@@ -19,6 +20,8 @@ class Objective(nn.Module):
         self.network, self._recipe = network, recipe
         config = changed(network.config, recipe.teacher, "teacher.")
         self.teacher = SmartPC(config, len(network.class_means)) if recipe.teacher else None
+        if recipe.mesh_weight:
+            self.mesh_head = nn.Linear(network.config.head_width, MESHES, bias=False)
 
     def forward(self, samples: Samples) -> tuple[Tensor, Tensor]:
         """The loss, and the values of METRICS."""
@@ -36,4 +39,11 @@ class Objective(nn.Module):
         skeletal = completion_loss(*fitted, recipe.completion) if recipe.completion else recipe.skeleton(*fitted)
         loss = cross_entropy(logits, targets) + recipe.skeleton_weight * skeletal
         accuracy = (logits.argmax(1) == samples.targets.argmax(1)).float().mean()
-        return loss + teacher_loss, torch.stack([loss, skeletal, accuracy]).detach()
+        mesh_loss = recipe.mesh_weight and recipe.mesh_weight * self._mesh_loss(features, samples.models)
+        return loss + teacher_loss + mesh_loss, torch.stack([loss, skeletal, accuracy]).detach()
+
+    def _mesh_loss(self, features: Tensor, models: Tensor) -> Tensor:
+        """By the cosine, as taught classes are compared."""
+        cosines = normalize(batch_norm(features, None, None, training=True)) @ normalize(self.mesh_head.weight).T
+        targets = torch.where(models < 0, models, models % MESHES)
+        return cross_entropy(MESH_SHARPNESS * cosines, targets, ignore_index=-1, reduction="sum") / len(models)

@@ -44,6 +44,7 @@ class Recipe:
     completion: float = 0.0  # above 0, spheres learn to cover the whole object instead, and this weighs their tightness
     skeleton_weight: float = 1.0
     skeleton_share: float = 1.0  # of each batch; those samples are never mixed
+    mesh_weight: float = 0.0  # of telling simulated scans' meshes apart, which readies the feature for taught classes
 
     validation: float = 0.1  # share of the training objects held out, to report on and calibrate with
     temperature: float = 1.0  # used as it is when nothing is held out

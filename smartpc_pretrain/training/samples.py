@@ -25,6 +25,7 @@ class Samples(NamedTuple):
     sizes: Tensor
     targets: Tensor  # (B, outputs) probabilities
     points: Tensor  # for the spheres to fit, of the first objects only
+    models: Tensor  # as in Dataset
 
 
 class TrainingBatches(torch.utils.data.Dataset):
@@ -33,6 +34,9 @@ class TrainingBatches(torch.utils.data.Dataset):
         self._augmenter = Augmenter(dataset, recipe.augmentation, recipe.seed)
         self._preprocess = model.preprocessor(recipe.denoise)
         self._outputs = len(dataset.classes) + self._config.clutter_output
+        self._models = np.full(len(self._augmenter.labels), -1)
+        if dataset.models is not None:
+            self._models[: len(dataset)] = dataset.models
         self._chances = np.cumsum(_chances(self._augmenter.labels, dataset.classes, recipe))
 
     def __getitem__(self, number: int) -> Samples:
@@ -40,7 +44,8 @@ class TrainingBatches(torch.utils.data.Dataset):
         rng = np.random.default_rng([recipe.seed, number])
         unmixed = max(1, round(recipe.skeleton_share * count))
         draws, targets = [], np.zeros((count, self._outputs), np.float32)
-        for row, index in enumerate(np.searchsorted(self._chances, rng.random(count) * self._chances[-1]).tolist()):
+        chosen = np.searchsorted(self._chances, rng.random(count) * self._chances[-1])
+        for row, index in enumerate(chosen.tolist()):
             draws.append(draw := self._augmenter.draw(index, rng, may_mix=row >= unmixed))
             targets[row, self._augmenter.labels[index]] = 1 - draw.share
             targets[row, draw.partner] += draw.share
@@ -67,7 +72,7 @@ class TrainingBatches(torch.utils.data.Dataset):
         shift = rng.uniform(-settings.shift, settings.shift, (count, 1, 3)).astype(np.float32)
         patches = patches * zoom[:, None] + shift[:, None]
         points = points.reshape(unmixed, -1, 3) * zoom[:unmixed] + shift[:unmixed]
-        return Samples(*map(torch.from_numpy, (patches, sizes, targets[rows], points)))
+        return Samples(*map(torch.from_numpy, (patches, sizes, targets[rows], points, self._models[chosen[rows]])))
 
 
 def _as_a_robot_knows_it(draws: list[Draw], rng: np.random.Generator) -> Placement:

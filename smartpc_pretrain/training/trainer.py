@@ -16,6 +16,7 @@ from smartpc_pretrain.training.start import OUTPUT_LAYER
 
 MAX_GRADIENT_NORM = 10.0
 MIN_HIDDEN = 17  # a matrix with a shorter side is an input or output layer
+OUTPUTS = OUTPUT_LAYER, "mesh_head."
 
 
 class Trainer:
@@ -55,7 +56,7 @@ class Trainer:
         for name, parameter in self._objective.named_parameters():
             if parameter.ndim != 2:
                 vectors.append(parameter)
-            elif recipe.muon and min(parameter.shape) >= MIN_HIDDEN and OUTPUT_LAYER not in name:
+            elif recipe.muon and min(parameter.shape) >= MIN_HIDDEN and not any(part in name for part in OUTPUTS):
                 hidden.append(parameter)
             else:
                 outer.append(parameter)

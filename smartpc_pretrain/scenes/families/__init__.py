@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from numpy.random import Generator
 
-from smartpc_pretrain.scenes.families import furniture, household, seats
+from smartpc_pretrain.scenes.families import furniture, household, seats, tables
 from smartpc_pretrain.scenes.mesh import Mesh
 
 FAMILIES: dict[str, Callable[[Generator], Mesh]] = {
@@ -31,6 +31,6 @@ FAMILIES: dict[str, Callable[[Generator], Mesh]] = {
     "sink": furniture.sink,
     "sofa": seats.sofa,
     "stool": seats.stool,
-    "table": furniture.table,
+    "table": tables.table,
     "toilet": seats.toilet,
 }

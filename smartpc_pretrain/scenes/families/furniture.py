@@ -1,49 +1,12 @@
-"""Tables, storage and the fixtures of a room."""
+"""Storage and the fixtures of a room."""
 
 import math
 
 import numpy as np
 from numpy.random import Generator
 
-from smartpc_pretrain.scenes.families.seats import legs, pedestal
+from smartpc_pretrain.scenes.families.seats import legs
 from smartpc_pretrain.scenes.mesh import Mesh, block, cushion, grid, join, lathe, rod
-
-
-def table(rng: Generator) -> Mesh:
-    is_low, is_round = rng.random() < 0.3, rng.random() < 0.22
-    height = rng.uniform(0.35, 0.6) if is_low else rng.choice([rng.uniform(0.7, 0.8), 1.0], p=[0.95, 0.05])
-    depth = rng.uniform(0.4, 1.05) if is_low else rng.uniform(0.45, 1.25)
-    width = depth * (1 if is_round and rng.random() < 0.75 else rng.uniform(1, 1.7 if is_low else 2.5))
-    thickness, leg = rng.uniform(0.02, 0.07), rng.uniform(0.03, 0.1)
-    under = height - thickness
-    disc = lathe([(0, under), (0.5, under), (0.5, height), (0, height)], 24).scaled([width, depth, 1])
-    parts = [disc if is_round else block(width, depth, thickness, z=under)]
-    style = rng.choice(["legs", "pedestal", "panels"], p=[0.4, 0.6, 0] if is_round else [0.58, 0.17, 0.25])
-    if is_low and rng.random() < 0.3:  # a solid block, or a top on a plinth
-        parts.append(parts[0].standing().scaled([*np.full(2, rng.uniform(0.7, 1)), under / thickness]))
-    elif style == "legs":
-        across, along = np.array([width, depth]) * (0.65 if is_round else rng.uniform(0.8, 1)) - leg
-        parts += legs(rng, across, along, under, leg)
-        if rng.random() < 0.5:
-            apron = rng.uniform(0.04, 0.14)
-            parts.append(block(across, along, apron, z=under - apron))
-        if is_low and rng.random() < 0.4:
-            parts.append(block(across, along, 0.02, z=rng.uniform(0.05, 0.2)))
-    elif style == "pedestal":
-        stand = join(pedestal(rng, rng.uniform(0.25, 0.42) * depth, under, rng.choice([0.07, 0.12, 0.35 * depth])))
-        if rng.random() < 0.3:
-            stand = block(rng.uniform(0.06, 0.35), rng.uniform(0.3, 0.7) * depth, under)
-        parts += [stand.moved(x) for x in ([0] if width < 1.5 * depth else [-0.3 * width, 0.3 * width])]
-    else:
-        for side in (-1, 1):
-            panel = rng.choice([0.03, min(0.42, width / 3)], p=[0.6, 0.4])
-            parts.append(block(panel, 0.92 * depth, under, side * (width - panel) / 2))
-        if rng.random() < 0.6:
-            drop = rng.uniform(0.3, 1) * under
-            parts.append(block(width, 0.02, drop, y=0.4 * depth, z=under - drop))
-        if not is_low and rng.random() < 0.2:  # a desk with a shelf on top
-            parts.append(block(width * rng.uniform(0.4, 1), 0.22, rng.uniform(0.1, 0.35), y=depth / 2 - 0.11, z=height))
-    return join(parts)
 
 
 def cabinet(rng: Generator) -> Mesh:

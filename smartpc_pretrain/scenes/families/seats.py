@@ -27,9 +27,17 @@ def pedestal(rng: Generator, radius: float, height: float, thickness: float) -> 
     return [column, *(foot.turned("z", 360 * i / count) for i in range(count))]
 
 
+def runners(rng: Generator, width: float, depth: float, height: float, thickness: float) -> list[Mesh]:
+    """A rail on the floor at each side, with a post at its front, its middle or both ends."""
+    posts = [[-0.5], [0.0], [-0.5, 0.5]][rng.integers(3)]
+    side = [rod((0, -depth / 2, z), (0, depth / 2, z), thickness) for z in (thickness / 2, height)]
+    side += [rod((0, share * depth, 0), (0, share * depth, height), thickness) for share in posts]
+    return [join(side).moved(x) for x in (-width / 2, width / 2)]
+
+
 def chair(rng: Generator) -> Mesh:
     if (roll := rng.random()) < 0.3:
-        return _upholstered(rng, rng.uniform(0.48, 0.78), 1)
+        return _upholstered(rng, rng.uniform(0.45, 0.85), 1)
     if roll < 0.38:
         return _shell(rng)
     width, depth, level = rng.uniform(0.38, 0.56), rng.uniform(0.38, 0.52), rng.uniform(0.41, 0.52)
@@ -39,8 +47,11 @@ def chair(rng: Generator) -> Mesh:
     if is_swivel:
         parts += pedestal(rng, rng.uniform(0.26, 0.35), level - thickness, 0.06)
     else:
-        parts += legs(rng, width - leg, depth - leg, level - thickness / 2, leg)
-    back = _chair_back(rng, width, rng.uniform(0.25, 0.65 if is_swivel else 0.52), leg)
+        parts += (legs if rng.random() < 0.8 else runners)(rng, width - leg, depth - leg, level - thickness / 2, leg)
+    back = _chair_back(rng, width, rng.uniform(0.22, 0.7 if is_swivel else 0.55), leg)
+    if rng.random() < 0.08:  # a coat hangs on it
+        coat = cushion(width * rng.uniform(0.8, 1.25), rng.uniform(0.1, 0.22), rng.uniform(0.35, 0.8), 0.5)
+        back = join([back, coat.crumpled(0.02, 0.3, rng).moved(y=0.03, z=back.high[2] + 0.03 - coat.size[2])])
     if is_swivel and rng.random() < 0.25:  # a headrest
         back = join([back, cushion(0.28, 0.08, 0.17, 0.5).moved(y=-0.03, z=back.high[2])])
     parts.append(back.turned("x", -rng.uniform(0, 24 if is_swivel else 15)).moved(y=depth / 2 - 0.02, z=level - 0.02))
@@ -93,7 +104,7 @@ def sofa(rng: Generator) -> Mesh:
 
 def _upholstered(rng: Generator, seat_width: float, seats: int) -> Mesh:
     width, depth = seat_width * seats, rng.uniform(0.6 if seats == 1 else 0.75, 1.0)
-    level, top, lift = rng.uniform(0.38, 0.5), rng.uniform(0.68, 0.95), rng.choice([0.02, rng.uniform(0.04, 0.2)])
+    level, top, lift = rng.uniform(0.38, 0.5), rng.uniform(0.66, 1.02), rng.choice([0.02, rng.uniform(0.04, 0.2)])
     firm, back, arm = rng.uniform(0.5, 0.9), rng.uniform(0.1, 0.24), rng.uniform(0.07, 0.27)
     parts = [block(width, depth - 0.04, level - 0.1 - lift, z=lift), *legs(rng, width, depth - 0.1, lift, 0.05)]
     has_pillows, lean = rng.random() < 0.6, rng.uniform(5, 22)
