@@ -22,18 +22,19 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <exec_depend>tf2_ros_py</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>vision_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
   <!-- setup.py lists the Python libraries, for pip to put in a venv. rosdep would install them system-wide. -->
 
   <test_depend>lifecycle_msgs</test_depend>
+  <test_depend>nav_msgs</test_depend>
   <test_depend>python3-hypothesis</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>rosgraph_msgs</test_depend>
   <test_depend>sensor_msgs_py</test_depend>
-  <test_depend>tf2_msgs</test_depend>
+  <test_depend>shape_msgs</test_depend>
 
   <export>
     <build_type>ament_python</build_type>

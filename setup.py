@@ -34,6 +34,7 @@ setup(
         "onnxruntime>=1.17",
         "open3d-cpu>=0.20; sys_platform == 'linux' and platform_machine == 'x86_64'",
         "open3d>=0.20; sys_platform != 'linux' or platform_machine != 'x86_64'",
+        "pillow",
         "psutil",
         "python-neo-lzf",
         "PyYAML",

@@ -12,6 +12,7 @@
     id_field: ""                  # intensity or rgb, if the segmenter keeps its ids there
     fixed_frame: ""               # odom, else base_link
     smoothing: 0.7
+    # map_file: /home/robot/objects.json
 
 /**/segmenter:
   ros__parameters:

@@ -1,4 +1,4 @@
-"""The classifier, and on request a segmenter before it, RViz, and a bag to play."""
+"""The node, and on request RViz, a bag to play, and a segmenter in a process of its own."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -19,24 +19,25 @@ from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 
 from launch import Action, LaunchContext, LaunchDescription
-from smartpc.segmentation.settings import PRESETS
+from smartpc.settings import Settings
+from smartpc_ros.drivers import DRIVERS
 from smartpc_ros.parameter_files import NODES, ParameterFile, node_parameters
 from smartpc_ros.view_frame import announced_frame
 
 CONFIG = get_package_share_path("smartpc") / "config"
 SWITCH = ["true", "false"]
-PARAMETERS = {name: rule for kind in NODES.values() for name, rule in kind.rules().items() if name != "preset"}
+PARAMETERS = Settings.rules()
 
 
 def generate_launch_description() -> LaunchDescription:
     return LaunchDescription(
         [
+            DeclareLaunchArgument(
+                "sensor", default_value="none", choices=["none", *DRIVERS], description="Sets topic and segmenter."
+            ),
             DeclareLaunchArgument("topic", default_value="", description="The input. Empty: objects, or points."),
             DeclareLaunchArgument(
-                "segmenter",
-                default_value="none",
-                choices=["none", *PRESETS],
-                description="The kind of sensor, if the input is not yet segmented.",
+                "separate_segmenter", default_value="false", choices=SWITCH, description="As a node of its own."
             ),
             DeclareLaunchArgument("namespace", default_value="", description="For the nodes and their topics."),
             DeclareLaunchArgument("params_file", default_value="", description="Such as config/smartpc.yaml."),
@@ -55,14 +56,17 @@ def generate_launch_description() -> LaunchDescription:
 
 def _actions(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
-    preset = "" if given["segmenter"] == "none" else given["segmenter"]
+    arguments, topic = {name: given[name] for name in PARAMETERS if given[name]}, given["topic"]
+    if driver := DRIVERS.get(given["sensor"]):
+        arguments, topic = {"segmenter": driver.segmenter} | arguments, topic or driver.topic
     file = ParameterFile(given["params_file"], _namespace(given), topic="/objects")
-    values = node_parameters(file, {name: given[name] for name in PARAMETERS if given[name]}, preset)
-    objects = "" if preset else given["topic"]
-    classifier = _node(given, "classifier_node", "smartpc", values["smartpc"], {"objects": objects})
+    values = node_parameters(file, arguments, given["separate_segmenter"] == "true")
+    is_cut = "segmenter" in values or Settings.among(values["smartpc"]).cuts_scenes
+    objects, points = ("", topic) if is_cut else (topic, "")
+    classifier = _node(given, "classifier_node", "smartpc", values["smartpc"], {"objects": objects, "points": points})
     actions = [*(_show(given, classifier, objects) if given["rviz"] == "true" else []), classifier]
-    if preset:
-        actions.append(_node(given, "segmenter_node", "segmenter", values["segmenter"], {"points": given["topic"]}))
+    if "segmenter" in values:
+        actions.append(_node(given, "segmenter_node", "segmenter", values["segmenter"], {"points": points}))
     if given["bag"]:
         actions.append(_play_when_listening(classifier, given["bag"]))
     return actions

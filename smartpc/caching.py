@@ -17,10 +17,21 @@ def source_fingerprint(*subpackages: str) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 
 
+def is_first_time(name: str) -> bool:
+    """True once for each name, and never where nothing can be cached."""
+    try:
+        path = _folder() / f"{hashlib.sha256(name.encode()).hexdigest()[:32]}.seen"
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(exist_ok=False)
+    except (OSError, RuntimeError):
+        return False
+    return True
+
+
 def cached(name: str, make: Callable[[], bytes]) -> bytes:
     """`name` must change whenever the content would. Without a usable cache folder it only takes longer."""
     try:
-        path = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "smartpc", name).expanduser()
+        path = _folder() / name
     except RuntimeError:  # the user has no home folder
         return make()
     with suppress(OSError):
@@ -35,3 +46,7 @@ def cached(name: str, make: Callable[[], bytes]) -> bytes:
         for old in sorted(path.parent.glob(f"*{path.suffix}"), key=os.path.getmtime)[:-MAX_FILES]:
             old.unlink()
     return content
+
+
+def _folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "smartpc").expanduser()

@@ -2,23 +2,30 @@
 
 import copy
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from smartpc import DEFAULT_MODEL
+from smartpc.adaptation.head import Head, HeadAdapter
 from smartpc.adaptation.modes import Mode, parse_mode
 from smartpc.errors import InputError
+from smartpc.io.folders import plain_name
 from smartpc.model import Model
-from smartpc.prediction import Prediction, decide
+from smartpc.prediction import UNKNOWN, Prediction, decide
 from smartpc.preprocess import MIN_POINTS, Batch, Placement, upright_rotation, usable_points
 from smartpc.runtime import Runtime
 from smartpc.scoring import Scorer
-from smartpc.weights import load_model
+from smartpc.teaching.variants import variants
+from smartpc.weights import open_model, save_model
 
 SHORTEST = 0.01  # metres; no sensor resolves a smaller object, so the cloud has another unit
+MAX_VIEWS, COPIES = 64, 12  # views that one lesson uses, evenly chosen; and copies of each, for ten views
 
 
 class Classifier:
@@ -49,16 +56,18 @@ class Classifier:
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"threshold must be from 0 to 1, not {threshold}")
         self._runtime = Runtime(device, precision, threads)
-        mode = parse_mode(adaptation) if isinstance(adaptation, str) else adaptation
-        self.model = copy.deepcopy(model) if isinstance(model, Model) else load_model(model)
-        self.classes = list(self.model.info.classes)
+        self.mode = parse_mode(adaptation) if isinstance(adaptation, str) else adaptation
+        self.model = copy.deepcopy(model) if isinstance(model, Model) else open_model(model)
         self.threshold = self.model.info.threshold if threshold is None else threshold
-        self.device = str(self._runtime.device)
-        self._score = Scorer(self.model.info, classes)
+        self.device = self._runtime.device_name
         self._use_size = use_size and bool(self.model.info.min_sizes)
         self._lengths = (SHORTEST, self.model.info.max_size) if use_size else (0.0, 0.0)
         self._preprocessor = self.model.preprocessor(denoise)
-        self.adapter = mode.start(self.model, self._runtime)
+        self.adapter = self.mode.start(self.model, self._runtime)
+        if self.model.info.taught:
+            self._require_head("use taught classes")
+        self._allowed = [classes] if isinstance(classes, str) else list(classes or ())
+        self._list_classes()
 
     def __call__(
         self,
@@ -77,14 +86,13 @@ class Classifier:
         if ids is not None and len(ids) != len(arrays):
             raise InputError(f"got {len(ids)} ids for {len(arrays)} objects")
         batch = self.prepare(arrays, up, sensor, floor)
-        usable = [i for i, count in enumerate(batch.counts.tolist()) if count >= MIN_POINTS]
-        if len(usable) == len(arrays):
-            return self.predict(batch, ids)
-        found = iter(self.predict(batch[np.array(usable, int)], None if ids is None else [ids[i] for i in usable]))
-        return [
-            next(found) if count >= MIN_POINTS else self._unusable(cloud)
-            for cloud, count in zip(arrays, batch.counts, strict=True)
-        ]
+        usable_ids = None if ids is None else list(compress(ids, batch.counts >= MIN_POINTS))
+        return self._for_usable(partial(self.predict, ids=usable_ids), batch, arrays)
+
+    def unadapted(self, clouds: Sequence[np.ndarray], floor: float | None = None) -> list[Prediction]:
+        """As a call with z up, but nothing is learnt from it, and nothing that was learnt applies."""
+        batch = self.prepare(clouds, floor=floor)
+        return self._for_usable(lambda rows: self._decide(rows, *self._plain.predict_unadapted(rows)), batch, clouds)
 
     def prepare(
         self,
@@ -106,22 +114,58 @@ class Classifier:
         if not len(batch):
             return []
         self._check_metres(batch)
-        logits, spheres = self.adapter.predict(batch, ids)
-        probabilities, scores = self._score(logits, batch.boxes[:, 1] if self._use_size else None)
-        spheres = batch.spheres_in_input(spheres)
-        return [
-            Prediction(*decide(score, self.classes, self.threshold), chances, score, skeleton, box[0], box[1], box[2:])
-            for chances, score, skeleton, box in zip(probabilities, scores, spheres, batch.boxes, strict=True)
-        ]
+        return self._decide(batch, *self.adapter.predict(batch, ids))
+
+    def teach(self, name: str, clouds: Sequence[ArrayLike], up: ArrayLike | None = None) -> None:
+        """Adds a class from a list of (N, 3) views, or more views to a class. About ten are enough."""
+        adapter, name = self._require_head("be taught"), self._spelling(name)
+        given = [_as_cloud(cloud, index) for index, cloud in enumerate(clouds)]
+        if not given:
+            raise InputError(f"'{name}' needs at least one view")
+        chosen = np.linspace(0, len(given) - 1, min(len(given), MAX_VIEWS)).round().astype(int)
+        batch = self.prepare([given[index] for index in chosen], up)
+        if (unusable := chosen[batch.counts < MIN_POINTS]).size:
+            raise InputError(f"view {unusable[0]} of '{name}' has fewer than {MIN_POINTS} distinct finite points")
+        views = [points @ upright_rotation(up).T for points in batch.points_in_input()]
+        copies, placement = variants(views, min(10 * COPIES // len(views) + 1, 2 * COPIES), np.random.default_rng(0))
+        batch = self._preprocessor(copies, None, self._runtime, replace(placement, lengths=self._lengths))
+        batch = batch[batch.counts >= MIN_POINTS]
+        adapter.taught.add(name, adapter.backbone(batch.patches, batch.sizes)[0])
+        self._allowed += [name] * bool(self._allowed)
+        self._list_classes()
+
+    def forget(self, name: str) -> None:
+        """Drops all that `teach` was given under that name."""
+        taught, name = self._require_head("be taught").taught, self._spelling(name)
+        if name not in taught.features:
+            raise InputError(f"'{name}' was not taught; the taught classes are: {', '.join(taught.features) or 'none'}")
+        if name in taught.new_names and set(self._allowed) == {name}:
+            raise InputError(f"'{name}' is the only class in `classes`, so it can't be forgotten")
+        self._allowed = [each for each in self._allowed if each != name or name not in taught.new_names]
+        taught.remove(name)
+        self._list_classes()
+
+    def save(self, path: str | Path) -> None:
+        """An ordinary weights file, with the taught classes and what `stream` has learnt."""
+        adapter, model = self._require_head("be saved"), copy.copy(self.model)
+        state = adapter.head.state()
+        stale = ("taught.",) if state is None else ("taught.", "adapted.")
+        kept = {name: array for name, array in model.extras.items() if not name.startswith(stale)}
+        model.extras = kept | adapter.taught.extras() | (state or {})
+        model.info = replace(model.info, taught=tuple(adapter.taught.features))
+        save_model(model, Path(path).expanduser())
 
     def reset(self) -> None:
-        """Forget what was adapted."""
+        """Forget what was adapted. Taught classes stay."""
         self.adapter.reset()
 
     def warm_up(self) -> None:
-        """Pays the first frame's costs now, and resets."""
-        self(list(np.random.default_rng(0).normal(size=(2, 256, 3))))
-        self.reset()
+        """Pays the first frame's costs now."""
+        clouds = list(np.random.default_rng(0).normal(size=(2, 256, 3)))
+        self.unadapted(clouds)
+        if self.adapter is not self._plain:
+            self(clouds)
+            self.reset()
 
     @property
     def drift(self) -> float:
@@ -131,6 +175,45 @@ class Classifier:
     @property
     def engine(self) -> str:
         return self.adapter.engine
+
+    @cached_property
+    def _plain(self) -> HeadAdapter:
+        if isinstance(self.adapter, HeadAdapter):
+            return self.adapter
+        return HeadAdapter(Head(self.model, self._runtime), self.model, self._runtime)
+
+    def _require_head(self, purpose: str) -> HeadAdapter:
+        if not isinstance(self.adapter, HeadAdapter):
+            raise InputError(f"this adaptation changes the network, so it can't {purpose}; use stream or none")
+        return self.adapter
+
+    def _spelling(self, name: str) -> str:
+        """That of a class which it already has, however the name is written."""
+        if not (isinstance(name, str) and name.strip() and name.isprintable()) or plain_name(name) == UNKNOWN:
+            raise InputError(f"{name!r} can't be the name of a class")
+        return next((each for each in self.classes if plain_name(each) == plain_name(name)), name.strip())
+
+    def _list_classes(self) -> None:
+        taught = self.adapter.taught.new_names if isinstance(self.adapter, HeadAdapter) else []
+        self.classes = [*self.model.info.classes, *taught]
+        self._score = Scorer(replace(self.model.info, classes=tuple(self.classes)), self._allowed)
+
+    def _for_usable(
+        self, predict: Callable[[Batch], list[Prediction]], batch: Batch, clouds: Sequence[np.ndarray]
+    ) -> list[Prediction]:
+        is_usable = batch.counts >= MIN_POINTS
+        if is_usable.all():
+            return predict(batch)
+        found = iter(predict(batch[is_usable]) if is_usable.any() else ())
+        return [
+            next(found) if usable else self._unusable(cloud) for cloud, usable in zip(clouds, is_usable, strict=True)
+        ]
+
+    def _decide(self, batch: Batch, logits: np.ndarray, spheres: np.ndarray) -> list[Prediction]:
+        probabilities, scores = self._score(logits, batch.boxes[:, 1] if self._use_size else None)
+        boxes = batch.boxes[:, 0], batch.boxes[:, 1], batch.boxes[:, 2:]
+        rows = zip(probabilities, scores, batch.spheres_in_input(spheres), *boxes, batch.points_in_input(), strict=True)
+        return [Prediction(*decide(row[1], self.classes, self.threshold), *row) for row in rows]
 
     def _check_metres(self, batch: Batch) -> None:
         longest = self._lengths[1]

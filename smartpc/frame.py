@@ -20,6 +20,9 @@ class Frame:
     stamp: int = 0  # nanoseconds; 0 where the source has none
     frame_id: str = ""
     up: np.ndarray | None = None  # where the source itself knows it
+    mask: np.ndarray | None = None  # an image of instance ids for an organised cloud; 0 is no object
+    boxes: np.ndarray | None = None  # or (N, 4) boxes in its pixels: left, top, right, bottom
+    is_partial: bool = False  # the sensor's next scan will fill its gaps
 
 
 @dataclass(frozen=True)

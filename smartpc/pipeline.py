@@ -1,14 +1,18 @@
 """The path of a frame, from a cloud to tracked labels. The node, bag replay and `smartpc classify` all take it."""
 
-from dataclasses import replace
+import numpy as np
 
 from smartpc.checks.objects import check_objects
 from smartpc.classifier import Classifier
 from smartpc.frame import Frame, Segments, split_frame
+from smartpc.gathering import Gatherer
+from smartpc.io import fields
+from smartpc.mapping import mapper
+from smartpc.outlines import boxed_objects, masked_objects
 from smartpc.prediction import UNKNOWN, Prediction
+from smartpc.preprocess import upright_rotation
 from smartpc.result import Detection, Result
-from smartpc.segmentation.segmenter import segment_frame, warm_up
-from smartpc.segmentation.settings import SegmenterSettings
+from smartpc.segmentation import segmenter
 from smartpc.settings import Settings
 from smartpc.tracking.boxes import Boxes
 from smartpc.tracking.trackers import Match, Trackers
@@ -16,11 +20,7 @@ from smartpc.upright import Lookup, Orientation, Upright, no_transforms
 
 
 class Pipeline:
-    """With `segmenter`, frames are a raw sensor's. Without, another program has segmented them."""
-
-    def __init__(
-        self, settings: Settings, lookup: Lookup = no_transforms, segmenter: SegmenterSettings | None = None
-    ) -> None:
+    def __init__(self, settings: Settings, lookup: Lookup = no_transforms) -> None:
         self.classifier = Classifier(
             settings.model,
             adaptation=settings.adaptation,
@@ -32,51 +32,73 @@ class Pipeline:
             classes=list(settings.classes) or None,
         )
         self._own_threshold = self.classifier.threshold
-        self._lookup, self._segmenter = lookup, segmenter
+        self.mapper, self._lookup = mapper.Mapper(self.classifier), lookup
         self._upright = Upright(lookup)
-        self._trackers = Trackers()
+        self._gather, self._trackers = Gatherer(), Trackers()
         self.change(settings)
 
     def __call__(self, frame: Frame, arrival: int = 0) -> Result:
         """`arrival`, in nanoseconds, stands in for a zero stamp. Raises InputError for a frame that can't be read."""
         orientation = self._find_up(frame)
+        frame = self._gather(frame, orientation.pose, self.settings.gather_time)
         objects = self._find_objects(frame, orientation)
         orientation = orientation.standing_on(objects.support_up, objects.floor)
         match = self._match_tracks(frame, arrival, objects, orientation)
         predictions = self._classify(frame, objects, orientation, match)
-        self._update_tracks(match, predictions)
-        detections = self._label(objects, match, predictions)
+        self._update_tracks(match, predictions, orientation)
+        votes = self._consult_map(frame, objects, orientation, match, predictions)
+        detections = self._label(objects, match, predictions, votes)
         problems = self._problems(objects, predictions)
         return Result(
-            frame.stamp, frame.frame_id, detections, problems, orientation.up, orientation.source, match.tracker.period
+            frame.stamp, frame.frame_id, detections, problems, orientation, match.tracker.period, frame, objects
         )
 
     def change(self, settings: Settings) -> None:
         """Take over the settings that may change while running."""
-        if segmenter := self._segmenter:  # up is found once, and either's settings may tell how
-            fixed_frame = settings.fixed_frame or segmenter.fixed_frame
-            settings = replace(settings, up=settings.up or segmenter.up, fixed_frame=fixed_frame)
         self.settings = settings
         self.classifier.threshold = settings.threshold if settings.threshold >= 0 else self._own_threshold
 
+    def teach(self, name: str, track: int) -> int:
+        """From the recent views of an object that is being tracked. Returns how many there were."""
+        views = self._trackers.find(track).views
+        self.classifier.teach(name, [points @ upright_rotation(up).T for points, up in views])
+        self._relabel()
+        return len(views)
+
+    def forget(self, name: str) -> None:
+        self.classifier.forget(name)
+        self._relabel()
+
     def warm_up(self) -> None:
         self.classifier.warm_up()
-        if self._segmenter:
-            warm_up()
+        fields.warm_up()
+        if self.settings.mapping:
+            mapper.warm_up()
+        if self.settings.cuts_scenes:
+            segmenter.warm_up()
 
     def reset(self) -> None:
-        """Forget what was adapted, tracked and heard of tf. Ids are not used again."""
+        """Forget what was adapted, tracked and heard of tf. Ids are not used again, and the map stays."""
         self.classifier.reset()
         self._upright = Upright(self._lookup)
+        self._gather = Gatherer()
         self._trackers.clear()
 
+    def _relabel(self) -> None:
+        """What tracks and the map have heard was said with other classes."""
+        self._trackers.forget_labels()
+        self.mapper.follow_classes()
+
     def _find_up(self, frame: Frame) -> Orientation:
-        return self._upright.orient(frame.frame_id, frame.stamp, self.settings, is_raw=self._segmenter is not None)
+        return self._upright.orient(frame.frame_id, frame.stamp, self.settings, is_raw=self.settings.cuts_scenes)
 
     def _find_objects(self, frame: Frame, orientation: Orientation) -> Segments:
-        if self._segmenter:
-            return segment_frame(frame, self._segmenter, orientation)
-        return split_frame(frame, self.settings)
+        if frame.mask is not None:
+            return masked_objects(frame, frame.mask, self.settings.background_ids)
+        if frame.boxes is None and not self.settings.is_raw:
+            return split_frame(frame, self.settings)
+        clusters = segmenter.segment_frame(frame, self.settings.segmenting, orientation)
+        return clusters if frame.boxes is None else boxed_objects(frame, frame.boxes, clusters)
 
     def _match_tracks(self, frame: Frame, arrival: int, objects: Segments, orientation: Orientation) -> Match:
         boxes, time = Boxes.around(objects.clouds, orientation.pose), (frame.stamp or arrival) / 1e9
@@ -94,24 +116,41 @@ class Pipeline:
             for points, problem in zip(objects.clouds, problems, strict=True)
         ]
 
-    def _update_tracks(self, match: Match, predictions: list[Prediction]) -> None:
+    def _update_tracks(self, match: Match, predictions: list[Prediction], orientation: Orientation) -> None:
         usable = [index for index, prediction in enumerate(predictions) if not prediction.problem]
         self._trackers.remember(match, usable, self.settings.track_timeout)
+        for index in usable:
+            match.tracks[index].keep_view(predictions[index].points, orientation.up)
 
-    def _label(self, objects: Segments, match: Match, predictions: list[Prediction]) -> list[Detection]:
+    def _consult_map(
+        self, frame: Frame, objects: Segments, orientation: Orientation, match: Match, predictions: list[Prediction]
+    ) -> list[np.ndarray]:
+        """Each object's votes. The map hears the frame's own, so that what it recalls can't feed on itself."""
+        votes = [prediction.votes * objects.trust(index) for index, prediction in enumerate(predictions)]
+        if not self.settings.mapping:
+            return votes
+        recalled, share = self.mapper(frame, orientation, match, predictions, votes), self.classifier.mode.recall
+        return [
+            own if known is None else own + share * (known - own) for own, known in zip(votes, recalled, strict=True)
+        ]
+
+    def _label(
+        self, objects: Segments, match: Match, predictions: list[Prediction], votes: list[np.ndarray]
+    ) -> list[Detection]:
         detections = []
         for index, (track, prediction) in enumerate(zip(match.tracks, predictions, strict=True)):
             segment_id = objects.ids[index] if objects.ids else None
             if prediction.problem:
                 verdict = -1 - index, segment_id, UNKNOWN, 0.0, prediction.scores
             else:
-                label, votes = track.smoothed, prediction.votes * objects.trust(index)
-                label.update(votes, self.classifier.classes, self.classifier.threshold, self.settings.smoothing)
+                label = track.smoothed
+                label.update(votes[index], self.classifier.classes, self.classifier.threshold, self.settings.smoothing)
                 verdict = track.id, segment_id, label.label, float(label.score), label.scores.clip(0)
             detections.append(Detection(*verdict, prediction, objects.clouds[index], objects.rows[index]))
         return detections
 
     def _problems(self, objects: Segments, predictions: list[Prediction]) -> list[str]:
-        if self._segmenter and objects.problems:  # whatever is wrong with its objects follows from that
+        if self.settings.is_raw and objects.problems:  # whatever is wrong with its objects follows from that
             return objects.problems
-        return objects.problems + list(dict.fromkeys(each.problem for each in predictions if each.problem))
+        others = dict.fromkeys([*(each.problem for each in predictions), self.mapper.problem])
+        return objects.problems + list(filter(None, others))

@@ -1,28 +1,49 @@
-"""Shortens the very first start: another process compiles the preprocessing kernels into numba's cache."""
+"""The very first start compiles kernels and exports the network. Other processes do that, side by side.
+
+So it takes less time, and the node itself holds neither torch nor the compiler's memory.
+"""
 
 import gc
 import subprocess
 import sys
 
+from smartpc.caching import is_first_time, source_fingerprint
+from smartpc.runtime import has_gpu_driver
+from smartpc.settings import Settings
 
-def compiling_meanwhile() -> subprocess.Popen:
-    """For a `with` around other slow work. Should the process fail, the kernels compile on first use as ever."""
-    return subprocess.Popen([sys.executable, "-m", __name__], stderr=subprocess.DEVNULL)
+
+def prepare_first_start(settings: Settings) -> None:
+    """Should a process fail, its work is done on first use as ever."""
+    source = source_fingerprint("io", "preprocess", "segmentation", "mapping", "network", "engines")
+    jobs = [["kernels"], *[["segmenter"]] * settings.cuts_scenes]
+    jobs += [["export", settings.model]] * (settings.device == "cpu" or not has_gpu_driver())
+    commands = [[sys.executable, "-m", __name__, *job] for job in jobs if is_first_time(repr((__file__, source, job)))]
+    for process in [subprocess.Popen(command, stderr=subprocess.DEVNULL) for command in commands]:
+        process.wait()
 
 
-def compile_kernels() -> None:
+def work(job: str, model: str = "") -> None:
     import numpy as np
 
+    from smartpc.classifier import Classifier
+    from smartpc.io import fields
+    from smartpc.mapping import mapper
     from smartpc.preprocess import Preprocessing, Preprocessor
-    from smartpc.preprocess.patches import find_patches
+    from smartpc.segmentation import segmenter
 
-    if find_patches.stats.cache_path:  # otherwise the work would be lost, and the start would wait for it
+    if job == "kernels":
         Preprocessor(Preprocessing(even_density=True), 4, 4, placement_input=True)(
             [np.random.default_rng(0).random((50, 3))]
         )
+        fields.warm_up()
+        mapper.warm_up()
+    elif job == "segmenter":
+        segmenter.warm_up()
+    else:
+        Classifier(model, "none", "cpu")
 
 
 if __name__ == "__main__":
     gc.disable()  # collecting takes a tenth of the time
-    compile_kernels()
+    work(*sys.argv[1:])
     gc.freeze()  # and more at exit

@@ -20,6 +20,7 @@ class Prediction:
     center: np.ndarray  # of an upright box around the object
     size: np.ndarray  # the box's length, width and height
     rotation: np.ndarray  # (3, 3); the columns are the box's axes
+    points: np.ndarray  # (K, 3): those that the network was given, thinned and cleaned
     problem: str = ""  # why the object is unusable
 
     @property
@@ -33,7 +34,8 @@ class Prediction:
         corners = np.asarray(points if len(points) else [[0, 0, 0]], dtype=np.float64)
         low, high = corners.min(axis=0), corners.max(axis=0)
         uniform, spheres = np.full(classes, 1 / classes), np.empty((0, 4))
-        return cls(UNKNOWN, 0.0, uniform, np.zeros(classes), spheres, (low + high) / 2, high - low, np.eye(3), problem)
+        box = (low + high) / 2, high - low, np.eye(3)
+        return cls(UNKNOWN, 0.0, uniform, np.zeros(classes), spheres, *box, np.empty((0, 3)), problem)
 
 
 def decide(votes: np.ndarray, classes: Sequence[str], threshold: float) -> tuple[str, float]:

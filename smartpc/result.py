@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from smartpc.frame import Frame, Segments
+from smartpc.upright import Orientation
+
 if TYPE_CHECKING:
     from smartpc.prediction import Prediction
 
@@ -29,9 +32,14 @@ class Result:
     frame_id: str
     detections: list[Detection] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # what the user should put right
-    up: np.ndarray | None = None
-    up_source: str = ""
+    orientation: Orientation = field(default_factory=lambda: Orientation(None, "", np.eye(4)))
     period: float = 0.0  # seconds between this sensor's frames, lately
+    frame: Frame | None = None  # what the detections' rows index
+    objects: Segments = field(default_factory=lambda: Segments([], [], []))
+
+    @property
+    def up(self) -> np.ndarray | None:
+        return self.orientation.up
 
     @classmethod
     def refused(cls, stamp: int, frame_id: str, why: str) -> Result:

@@ -1,22 +1,31 @@
-"""Where and how a classifier computes: device, precision and threads."""
+"""Where and how a classifier computes: device, precision and threads. Only what needs torch imports it."""
 
+from __future__ import annotations
+
+import ctypes
 import os
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
-from typing import TypeVar
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
-import torch
 from llvmlite.binding import get_host_cpu_features
 
 from smartpc.errors import InputError
+
+if TYPE_CHECKING:
+    import torch
 
 T = TypeVar("T")
 PRECISIONS = ("auto", "float32")
 
 
 def choose_device(name: str) -> torch.device:
+    import torch
+
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     kind, _, index = name.partition(":")
@@ -28,7 +37,17 @@ def choose_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def has_gpu_driver() -> bool:
+    """NVIDIA's, or AMD's for a ROCm build of torch."""
+    try:
+        return Path("/dev/kfd").exists() or bool(ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1"))
+    except OSError:
+        return False
+
+
 def has_fast_bfloat16(device: torch.device) -> bool:
+    import torch
+
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
     features = get_host_cpu_features()
@@ -42,6 +61,8 @@ def available_cores() -> int:
 @contextmanager
 def one_torch_thread() -> Iterator[None]:
     """For set-up's many small operations. On a busy machine, torch's threads spend seconds waiting for each other."""
+    import torch
+
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -56,16 +77,31 @@ class Runtime:
             raise InputError(f"precision '{precision}' is not one of {', '.join(PRECISIONS)}")
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, not {threads}")
-        self.device = choose_device(device)
-        self.dtype = torch.float32  # for the network's matrix products
-        if precision == "auto" and self.device.type == "cuda":
-            self.dtype = torch.float16
-        elif precision == "auto" and has_fast_bfloat16(self.device):
-            self.dtype = torch.bfloat16
+        is_cpu = device == "cpu" or (device == "auto" and not has_gpu_driver())
+        self.device_name = "cpu" if is_cpu else str(choose_device(device))
+        self.is_gpu = self.device_name != "cpu"
         # A robot has other work for its cores. Keeping a GPU fed takes more of them.
-        self.threads = threads or min(available_cores(), 8 if self.device.type == "cuda" else 4)
-        if threads:
-            torch.set_num_threads(threads)
+        self.threads = threads or min(available_cores(), 8 if self.is_gpu else 4)
+        self._precision, self._torch_threads = precision, threads
+        if threads and "torch" in sys.modules:
+            sys.modules["torch"].set_num_threads(threads)
+
+    @cached_property
+    def device(self) -> torch.device:
+        import torch
+
+        if self._torch_threads:
+            torch.set_num_threads(self._torch_threads)
+        return torch.device(self.device_name)
+
+    @cached_property
+    def dtype(self) -> torch.dtype:
+        """For the network's matrix products, where torch runs them."""
+        import torch
+
+        if self._precision != "auto":
+            return torch.float32
+        return torch.float16 if self.is_gpu else torch.bfloat16 if has_fast_bfloat16(self.device) else torch.float32
 
     def share(self, work: Callable[[slice], T], count: int, least: int = 1) -> list[T]:
         """Splits `count` rows between the threads, at least `least` each. `work` should release the GIL."""

@@ -13,9 +13,15 @@ SIZE_POWER, SIZE_FLOOR = 4, 0.01
 MIN_METRIC_SIZE = 0.04  # a smaller cloud is taken not to be in metres
 
 
+def softmax(logits: np.ndarray) -> np.ndarray:
+    """Of each row. scipy's takes several times as long over one object."""
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
 class Scorer:
     def __init__(self, info: ModelInfo, allowed: Sequence[str] | None = None) -> None:
-        allowed = [allowed] if isinstance(allowed, str) else list(allowed or info.classes)
+        allowed = list(allowed or info.classes)
         if strangers := [name for name in allowed if name not in info.classes]:
             raise InputError(f"the model has no class {', '.join(strangers)}; it has {', '.join(info.classes)}")
         self._temperature = info.temperature

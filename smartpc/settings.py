@@ -1,43 +1,24 @@
 """The classifier node's parameters, which bag replay shares."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from smartpc import DEFAULT_MODEL
 from smartpc.adaptation.modes import MODES, parse_mode
-from smartpc.errors import InputError
-from smartpc.parameters import Parameters, parameter
+from smartpc.parameters import parameter
+from smartpc.segmentation.settings import PRESET_MODELS, PRESETS, SegmenterSettings, SegmenterTuning
+
+NO_SEGMENTER = "none"
 
 
 @dataclass(frozen=True)
-class InputSettings(Parameters):
-    """What every node that listens to clouds has."""
-
-    up: tuple[float, ...] = parameter((), "Up, as [x, y, z] in the cloud's frame. Empty: find it from tf.")
-    fixed_frame: str = parameter("", "A tf frame whose z is up and that stays still. Empty: odom, else base_link.")
-    reliability: str = parameter(
-        "auto",
-        "The input's QoS. auto: whatever each publisher offers.",
-        choices=("auto", "reliable", "best_effort"),
+class Settings(SegmenterTuning):
+    segmenter: str = parameter(
+        NO_SEGMENTER, "The kind of sensor, if its input is raw.", choices=(NO_SEGMENTER, *PRESETS), live=False
     )
-    max_wait: float = parameter(
-        0.1, "Seconds that a frame may wait before it is dropped for a newer one of its sensor.", low=0.0, high=3600.0
-    )
-    input_timeout: float = parameter(5.0, "Seconds without input before diagnostics warn.", low=0.1, high=3600.0)
-    max_latency: float = parameter(
-        0.3, "Seconds from arrival to answer before diagnostics warn; five times this is an error.", low=1e-3, high=60.0
-    )
-    autostart: bool = parameter(True, "Configure and activate without a lifecycle manager.", live=False)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.up and (len(self.up) != 3 or not any(self.up)):
-            raise InputError(f"`up` must be three numbers, not all zero, not {list(self.up)}")
-
-
-@dataclass(frozen=True)
-class Settings(InputSettings):
+    mask_topic: str = parameter("", "Instance masks or 2D boxes that say where the objects are.", live=False)
     model: str = parameter(
-        DEFAULT_MODEL, "indoor, street, indoor40, modelnet40, or the path of a weights file.", live=False
+        "", "A shipped model or a weights file. Empty: street with the lidar segmenter, else indoor.", live=False
     )
     adaptation: str = parameter(
         "stream", f"One of {', '.join(MODES)}. Settings may follow, as in stream:memory=1000.", live=False
@@ -61,7 +42,26 @@ class Settings(InputSettings):
         0.5, "Seconds for which markers last; longer by itself for a slow sensor.", low=0.01, high=3600.0
     )
     top_classes: int = parameter(3, "Classes listed for each object in ~/detections.", low=1, high=100)
+    mapping: bool = parameter(True, "Keep a map of the objects, where tf has a fixed frame.", live=False)
+    map_file: str = parameter("", "The map is loaded from this file, and saved to it. Empty: it is not.", live=False)
+    save_to: str = parameter("", "The weights file that ~/save writes. Empty: `model`, if that is a file.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         parse_mode(self.adaptation)
+        object.__setattr__(self, "model", self.model or PRESET_MODELS.get(self.segmenter, DEFAULT_MODEL))
+        self.segmenting.filled()
+
+    @property
+    def is_raw(self) -> bool:
+        return self.segmenter != NO_SEGMENTER
+
+    @property
+    def cuts_scenes(self) -> bool:
+        return self.is_raw or bool(self.mask_topic)
+
+    @cached_property
+    def segmenting(self) -> SegmenterSettings:
+        """Where the input is not raw, only a camera's 2D boxes need it."""
+        preset = self.segmenter if self.is_raw else "depth_camera"
+        return SegmenterSettings(preset=preset, **{name: getattr(self, name) for name in SegmenterTuning.rules()})

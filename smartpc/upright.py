@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from smartpc.settings import InputSettings
+from smartpc.input_settings import InputSettings
 
 # (target frame, source frame, nanoseconds or 0 for the latest) -> 4 x 4 matrix, or None. It must not block.
 Lookup = Callable[[str, str, int], np.ndarray | None]
@@ -37,6 +37,7 @@ class Orientation:
     sensor: np.ndarray | None = None  # its position in the cloud's frame; the robot's, where tf tells no more
     floor: float | None = None  # `points @ up - floor` is the height above the floor
     is_guess: bool = False  # neither the user nor tf gave `up`
+    world: str = ""  # the frame that `pose` leads to, if that one stays still
 
     def standing_on(self, support_up: np.ndarray | None, floor: np.ndarray | None = None) -> "Orientation":
         """The support's normal is better than a guess, and a point on the `floor` than the robot's base."""
@@ -58,6 +59,7 @@ class Upright:
         frame = frame_id.lstrip("/")
         fixed, pose = self._pose(frame, stamp, settings.fixed_frame.lstrip("/"))
         sensor, base = self._sensor_and_base(frame, stamp, fixed) if frame else (np.zeros(3) if is_raw else None, None)
+        world = fixed if settings.fixed_frame or fixed != FIXED_FRAMES[-1] else ""
         if settings.up:
             up, source = _unit(np.array(settings.up)), "the up parameter"
         elif fixed:
@@ -66,7 +68,7 @@ class Upright:
             return Orientation(None, "unknown", pose, sensor, is_guess=True)
         else:
             return Orientation(np.array([0.0, 0.0, 1.0]), "the z axis", pose, sensor, is_guess=True)
-        return Orientation(up, source, pose, sensor, None if base is None else float(base @ up))
+        return Orientation(up, source, pose, sensor, None if base is None else float(base @ up), world=world)
 
     def _pose(self, frame: str, stamp: int, wanted: str) -> tuple[str, np.ndarray]:
         """Where tf has gone quiet, the last transform that was seen stands in, never another source."""
@@ -80,7 +82,7 @@ class Upright:
                 return fixed, pose
             if last and last[0] == fixed:
                 return last
-        return "", np.eye(4)
+        return frame if not wanted and frame.rpartition("/")[2] in WORLD_FRAMES else "", np.eye(4)
 
     def _sensor_and_base(self, frame: str, stamp: int, fixed: str) -> tuple[np.ndarray | None, np.ndarray | None]:
         robot = "".join((fixed if "/" in fixed else frame).rpartition("/")[:2])  # such as "robot1/"

@@ -13,7 +13,8 @@ from torch import Tensor
 
 from smartpc.errors import InputError
 from smartpc.model import Model, ModelInfo
-from smartpc.network import PRESETS, SmartPC
+from smartpc.network.config import PRESETS
+from smartpc.network.smartpc import SmartPC
 from smartpc.preprocess import Preprocessing
 from smartpc.runtime import choose_device
 from smartpc_pretrain.datasets import load_dataset

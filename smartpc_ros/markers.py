@@ -1,24 +1,29 @@
-"""A result as a serialised visualization_msgs/MarkerArray.
+"""A result, or the map, as a serialised visualization_msgs/MarkerArray.
 
 The bytes are written directly, as building a message object for each sphere would take longer than classifying.
 
-Nothing is ever deleted: a marker replaces its predecessor by id, or expires. So nothing flickers, and one message's
-markers leave another's alone.
+A result's markers are never deleted: each replaces its predecessor by id, or expires. So nothing flickers, and one
+message's markers leave another's alone.
 """
 
 import colorsys
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from smartpc.mapping.storage import Snapshot
 from smartpc.prediction import UNKNOWN
 from smartpc.result import Detection, Result
 
 CDR_LITTLE_ENDIAN = b"\0\1\0\0"
-SPHERE_LIST, TEXT_VIEW_FACING = 7, 9
+TRUE, FALSE, NO_ITEMS, NO_TEXT = b"\1\0\0\0", bytes(4), bytes(4), b"\1" + bytes(7)
+NO_IMAGE = bytes(8) + NO_TEXT + NO_TEXT + NO_ITEMS
+NO_COLOURS_OR_TEXTURE, NO_MESH = NO_ITEMS + NO_TEXT + NO_IMAGE + NO_ITEMS, NO_TEXT + NO_TEXT + NO_ITEMS + FALSE
+SPHERE_LIST, TEXT_VIEW_FACING, DELETEALL = 7, 9, 3
+MAX_MAP_OBJECTS = 300
 LISTS_PER_OBJECT = 4  # a list has one size for all its spheres, and RViz is slow with a marker for each
 GREY = (0.65, 0.65, 0.65)
 SPHERE_ALPHA = 0.55
@@ -28,8 +33,7 @@ FARTHEST = 1e9  # metres; RViz computes in float32, where a wild point's square 
 FRAMES_SHOWN = 2.5  # markers outlast one missed frame of a slow sensor
 
 
-@dataclass(frozen=True)
-class _Marker:
+class _Marker(NamedTuple):
     namespace: str
     id: int
     kind: int
@@ -38,53 +42,71 @@ class _Marker:
     colour: tuple[float, ...]
     points: np.ndarray | None = None  # from `position`
     text: str = ""
+    action: int = 0
 
 
-class Markers:
-    def __init__(self, classes: Sequence[str]) -> None:
-        # Golden-ratio steps keep the hues of neighbouring classes apart.
-        self._colours = {name: colorsys.hsv_to_rgb(i * 0.618034 % 1, 0.65, 1.0) for i, name in enumerate(classes)}
-
-    def serialise(self, result: Result, lifetime: float) -> bytes:
-        lifetime = max(lifetime, FRAMES_SHOWN * result.period)
-        markers = []
-        for detection in filter(_is_drawable, result.detections):
-            colour = self._colours.get(detection.label, GREY)
-            markers += [*_sphere_lists(detection, colour), _label(detection, colour, result)]
-        header, duration = _time(result.stamp) + _string(result.frame_id), _time(round(lifetime * 1e9))
-        body = bytearray(struct.pack("<I", len(markers)))
-        for marker in markers:
-            _append(body, marker, header, duration)
-        return CDR_LITTLE_ENDIAN + body
+def serialise_markers(result: Result, classes: Sequence[str], lifetime: float) -> bytes:
+    markers: list[_Marker] = []
+    for detection in filter(_is_drawable, result.detections):
+        box, colour, text_id = (
+            detection.prediction,
+            _colour(detection.label, classes),
+            _text_id(detection, result.frame_id),
+        )
+        caption = UNKNOWN if detection.label == UNKNOWN else f"{detection.label}\n{detection.score:.0%}"
+        markers += _sphere_lists(detection.id, box.center, box.spheres[:, :3] - box.center, box.spheres[:, 3], colour)
+        markers.append(_label(text_id, caption, box.center, box.size, result.up, colour))
+    return _array(markers, result.stamp, result.frame_id, max(lifetime, FRAMES_SHOWN * result.period))
 
 
-def _sphere_lists(detection: Detection, colour: tuple[float, ...]) -> Iterator[_Marker]:
+def serialise_map_markers(snapshot: Snapshot) -> bytes:
+    """Those seen last, which stay until the next array deletes them all."""
+    markers = [_Marker("", 0, 0, np.zeros(3), (0, 0, 0), (0, 0, 0, 0), action=DELETEALL)]
+    for entry in sorted(snapshot.entries, key=lambda entry: entry.last_seen)[-MAX_MAP_OBJECTS:]:
+        shape, colour = entry.shape, _colour(entry.label, snapshot.classes)
+        markers += _sphere_lists(entry.id, shape.center, shape.spheres[:, :3], shape.spheres[:, 3], colour)
+        markers.append(_label(entry.id, f"{entry.label}\n#{entry.id}", shape.center, shape.size, np.eye(3)[2], colour))
+    return _array(markers, 0, snapshot.frame_id or "map", 0)
+
+
+def _array(markers: list[_Marker], stamp: int, frame_id: str, lifetime: float) -> bytes:
+    header, duration = _time(stamp) + _string(frame_id), _time(round(lifetime * 1e9))
+    body = bytearray(struct.pack("<I", len(markers)))
+    for marker in markers:
+        _append(body, marker, header, duration)
+    return CDR_LITTLE_ENDIAN + body
+
+
+def _colour(label: str, classes: Sequence[str]) -> tuple[float, ...]:
+    """Golden-ratio steps keep the hues of neighbouring classes apart."""
+    is_named = label != UNKNOWN and label in classes
+    return colorsys.hsv_to_rgb(classes.index(label) * 0.618034 % 1, 0.65, 1.0) if is_named else GREY
+
+
+def _sphere_lists(
+    number: int, center: np.ndarray, offsets: np.ndarray, radii: np.ndarray, colour: tuple[float, ...]
+) -> Iterator[_Marker]:
     """One for each band of radii. An empty one is sent too, to replace what its band held in the last frame."""
-    spheres, center = detection.prediction.spheres, detection.prediction.center
-    if not len(spheres):
+    if not len(radii):
         return
-    offsets, radii = spheres[:, :3] - center, spheres[:, 3]
-    smallest, width = float(radii.min()), float(np.ptp(radii)) / LISTS_PER_OBJECT
-    bands = np.digitize(radii, smallest + width * np.arange(1, LISTS_PER_OBJECT))
+    smallest = float(radii.min())
+    width = (float(radii.max()) - smallest) / LISTS_PER_OBJECT
+    bands = np.minimum((radii - smallest) / (width + 1e-12), LISTS_PER_OBJECT - 1).astype(np.int8)
     for band in range(LISTS_PER_OBJECT):
-        marker_id, diameter = detection.id * LISTS_PER_OBJECT + band, 2 * (smallest + width * (band + 0.5))
-        scale, points = (diameter, diameter, diameter), offsets[bands == band]
+        marker_id, diameter = number * LISTS_PER_OBJECT + band, 2 * (smallest + width * (band + 0.5))
+        scale, points = (diameter, diameter, diameter), offsets.compress(bands == band, axis=0)
         yield _Marker("skeletons", marker_id, SPHERE_LIST, center, scale, (*colour, SPHERE_ALPHA), points)
 
 
-def _label(detection: Detection, colour: tuple[float, ...], result: Result) -> _Marker:
-    box, up = detection.prediction, result.up
-    length, _, tallness = box.size.tolist()
+def _label(
+    number: int, text: str, center: np.ndarray, size: np.ndarray, up: np.ndarray | None, colour: tuple[float, ...]
+) -> _Marker:
+    length, _, tallness = size.tolist()
     height = min(max(0.12 * max(length, tallness), SMALLEST_TEXT), LARGEST_TEXT)
     # Seen from above, an object's far edge rises behind its top.
-    position = box.center if up is None else box.center + up * (tallness / 2 + min(length / 5, 1) + 1.3 * height)
+    position = center if up is None else center + up * (tallness / 2 + min(length / 5, 1) + 1.3 * height)
     scale = height / 2, 0, height  # x is the width of a space, which rviz2 would otherwise make over a metre
-    marker_id = _text_id(detection, result.frame_id)
-    return _Marker("labels", marker_id, TEXT_VIEW_FACING, position, scale, (*colour, 1), text=_caption(detection))
-
-
-def _caption(detection: Detection) -> str:
-    return UNKNOWN if detection.label == UNKNOWN else f"{detection.label}\n{detection.score:.0%}"
+    return _Marker("labels", number, TEXT_VIEW_FACING, position, scale, (*colour, 1), text=text)
 
 
 def _is_drawable(detection: Detection) -> bool:
@@ -116,15 +138,14 @@ def _string(text: str) -> bytes:
 
 def _append(body: bytearray, marker: _Marker, header: bytes, duration: bytes) -> None:
     """In the order of Marker.msg. CDR starts a float64 at a multiple of 8 bytes."""
-    true, false, no_items, no_text = b"\1\0\0\0", bytes(4), bytes(4), _string("")
-    body += header + _string(marker.namespace) + struct.pack("<3i", _int32(marker.id), marker.kind, 0)
-    body += bytes(-len(body) % 8) + struct.pack("<10d4f", *marker.position, 0, 0, 0, 1, *marker.scale, *marker.colour)
-    body += duration + true  # frame_locked, or RViz drops a marker whose stamp is ahead of tf
+    body += header + _string(marker.namespace) + struct.pack("<3i", _int32(marker.id), marker.kind, marker.action)
+    body += bytes(-len(body) % 8) + struct.pack(
+        "<10d4f", *marker.position.tolist(), 0, 0, 0, 1, *marker.scale, *marker.colour
+    )
+    body += duration + TRUE  # frame_locked, or RViz drops a marker whose stamp is ahead of tf
     if marker.points is not None and len(marker.points):
         body += struct.pack("<I", len(marker.points))
         body += bytes(-len(body) % 8) + marker.points.astype("<f8").tobytes()
     else:
-        body += no_items
-    no_image = bytes(8) + no_text + no_text + no_items
-    colours_and_texture, mesh = no_items + no_text + no_image + no_items, no_text + no_text + no_items + false
-    body += colours_and_texture + _string(marker.text) + mesh
+        body += NO_ITEMS
+    body += NO_COLOURS_OR_TEXTURE + _string(marker.text) + NO_MESH

@@ -11,9 +11,10 @@ from typing import Any
 import yaml
 
 from smartpc.errors import InputError
+from smartpc.input_settings import InputSettings
 from smartpc.parameters import Parameters
-from smartpc.segmentation.settings import PRESET_MODELS, SegmenterSettings
-from smartpc.settings import Settings
+from smartpc.segmentation.settings import PRESET_MODELS, SegmenterSettings, SegmenterTuning
+from smartpc.settings import NO_SEGMENTER, Settings
 
 NODES: dict[str, type[Parameters]] = {"smartpc": Settings, "segmenter": SegmenterSettings}
 ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
@@ -98,19 +99,27 @@ class ParameterFile:
         return chosen
 
 
-def node_parameters(file: ParameterFile, given: Mapping[str, Any], preset: str = "") -> dict[str, dict[str, Any]]:
-    """By node, what is set: `given` overrides the file, which overrides the model that goes with the sensor.
+def node_parameters(
+    file: ParameterFile, given: Mapping[str, Any], is_separate: bool = False
+) -> dict[str, dict[str, Any]]:
+    """By node, what is set: `given` overrides the file. The values are not yet checked, and unknown names stay.
 
-    There is a segmenter only with a `preset`. The values are not yet checked, and unknown names from the file stay.
+    Unless the segmenter `is_separate`, the classifier does its work, and takes its section of the file too.
     """
-    own = {node: {name: given[name] for name in kind.rules() if name in given} for node, kind in NODES.items()}
-    if not preset:
-        return {"smartpc": file.values("smartpc") | own["smartpc"]}
-    own["smartpc"].pop("reliability", None)  # it describes the sensor's topic, which the segmenter reads
-    classifier = {"model": PRESET_MODELS[preset]} | file.values("smartpc") | own["smartpc"]
-    segmenter = file.values("segmenter") | own["segmenter"] | {"preset": preset}
-    segmenter |= {name: classifier[name] for name in INHERITED if name in classifier and not segmenter.get(name)}
-    return {"smartpc": classifier, "segmenter": segmenter}
+    classifier = file.values("smartpc") | dict(given)
+    if (preset := classifier.get("segmenter", NO_SEGMENTER)) == NO_SEGMENTER:
+        return {"smartpc": classifier}
+    own = {name: value for name, value in file.values("segmenter").items() if value or name not in INHERITED}
+    if not is_separate:
+        own.pop("preset", None)
+        return {"smartpc": classifier | own | dict(given)}
+    inherited = [name for name in SegmenterTuning.rules() if name in INHERITED or name not in InputSettings.rules()]
+    segmenter = {name: classifier[name] for name in inherited if name in classifier} | own | {"preset": preset}
+    segmenter |= {name: value for name, value in given.items() if name in SegmenterTuning.rules()}
+    if "reliability" in given:  # it describes the sensor's topic
+        del classifier["reliability"]
+    model = classifier.get("model") or PRESET_MODELS.get(preset, "")
+    return {"smartpc": classifier | {"segmenter": NO_SEGMENTER, "model": model}, "segmenter": segmenter}
 
 
 def unknown_names(kind: type[Parameters], names: Iterable[str]) -> Iterator[str]:

@@ -1,7 +1,8 @@
-"""A long run of mixed frames through the node, watching its memory."""
+"""A long run of frames through the node, watching its memory."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import psutil
@@ -11,13 +12,16 @@ from tqdm import tqdm
 from visualization_msgs.msg import MarkerArray
 
 from smartpc.io.fields import join_objects, make_cloud
+from smartpc.simulation import room
 from smartpc_tools.driver.client import Client, cloud_message
+from smartpc_tools.driver.robot import Robot, image_message
 from smartpc_tools.driver.traffic import depth_image, objects_in_a_row
 
 MALFORMED_EVERY = 100
 IMAGE_EVERY = 250
 LOOP_EVERY = 5000  # time turns back, as in a looped bag
 SAMPLES = 200
+ROOMS, ROOM_FRAMES = 10, 80
 
 
 @dataclass(frozen=True)
@@ -31,25 +35,48 @@ class SoakFigures:
     exit_status: int
 
 
-def soak(frames: int, model: str, device: str) -> SoakFigures:
+def soak(frames: int, model: str, device: str, is_raw: bool) -> SoakFigures:
     with Client() as client:
-        child = client.start(model=model, device=device)
+        child = client.start(model=model, device=device, segmenter="depth_camera" if is_raw else "none")
         node = psutil.Process(child.process.pid)
-        clouds = client.node.create_publisher(PointCloud2, "objects", 100)
-        labels = client.collect(String, "smartpc/labels")
-        client.connect(clouds, labels, client.collect(MarkerArray, "smartpc/markers", raw=True, keep=1))
+        client.collect(MarkerArray, "smartpc/markers", raw=True, keep=1)
         memory, answered = [], 0
-        for index, messages in enumerate(tqdm(_mixed_frames(frames), total=frames, unit="frame", disable=None)):
-            for message in messages:
-                clouds.publish(message)
-            stamps = [{"sec": m.header.stamp.sec, "nanosec": m.header.stamp.nanosec} for m in messages]
-            answered += [client.next_record(labels)["stamp"] for _ in messages] == stamps
+        answers = (_drive if is_raw else _send_objects)(client, frames)
+        for index, is_answered in enumerate(tqdm(answers, total=frames, unit="frame", disable=None)):
+            answered += is_answered
             if index % max(1, frames // SAMPLES) == 0:
                 memory.append(node.memory_info())
         own = [(each.rss - each.shared) / 1e6 for each in memory]
         tenths = [float(np.median(part)) for part in np.array_split(own, 10)]
         peak = max(each.rss for each in memory) / 1e6
         return SoakFigures(answered, frames // MALFORMED_EVERY, tenths[1], tenths[-1], peak, child.stop())
+
+
+def _drive(client: Client, count: int) -> Iterator[bool]:
+    """Through a row of like rooms, and then from the first again, with the map on."""
+    rng, poses, robot = np.random.default_rng(0), list(room.tour(ROOM_FRAMES)), Robot(client)
+    pieces = room.furnish(rng)
+    depths = [room.depth_image(pieces, pose, rng)[0] for pose in poses]
+    robot.connect()
+    for index in range(count):
+        number, step = divmod(index, ROOM_FRAMES)
+        image = image_message(depths[step], "16UC1", (1 + index % LOOP_EVERY) * 10**8)
+        if (index + 1) % MALFORMED_EVERY == 0:
+            image.data = image.data[:-5]
+        yield _is_answer(robot.look(room.robot_at(20 * (number % ROOMS), 0, 0) @ poses[step], image), image)
+
+
+def _send_objects(client: Client, count: int) -> Iterator[bool]:
+    clouds, labels = client.node.create_publisher(PointCloud2, "objects", 100), client.collect(String, "smartpc/labels")
+    client.connect(clouds, labels)
+    for messages in _mixed_frames(count):
+        for message in messages:
+            clouds.publish(message)
+        yield sum(_is_answer(client.next_record(labels), message) for message in messages) == len(messages)
+
+
+def _is_answer(record: dict[str, Any], message: Any) -> bool:
+    return record["stamp"] == {"sec": message.header.stamp.sec, "nanosec": message.header.stamp.nanosec}
 
 
 def _mixed_frames(count: int) -> Iterator[list[PointCloud2]]:

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from smartpc.network import PRESETS, SmartPC
+from smartpc.network.config import PRESETS
+from smartpc.network.smartpc import SmartPC
 from smartpc.preprocess import Preprocessing
 from smartpc.weights import Model, ModelInfo, save_model
 

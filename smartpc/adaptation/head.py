@@ -8,19 +8,24 @@ from smartpc.engines import backbone_engine, head_engine
 from smartpc.model import Model
 from smartpc.preprocess import Batch
 from smartpc.runtime import Runtime
+from smartpc.teaching.taught import TaughtClasses
 
 
 class Head:
     """The plain head, which is `none`: logits = class_head(features). A head that adapts overrides the rest."""
 
     def __init__(self, model: Model, runtime: Runtime) -> None:
-        self.engine = head_engine(model.network, runtime)
+        self.engine = head_engine(model, runtime)
 
     def __call__(self, features: np.ndarray, ids: Sequence[int] | None = None) -> np.ndarray:
         return self.engine(features)[0]
 
     def reset(self) -> None:
         """The plain head has learnt nothing."""
+
+    def state(self) -> dict[str, np.ndarray] | None:
+        """What it has learnt, as extras of a model. None keeps what the model came with."""
+        return None
 
     @property
     def drift(self) -> float:
@@ -29,11 +34,16 @@ class Head:
 
 class HeadAdapter:
     def __init__(self, head: Head, model: Model, runtime: Runtime) -> None:
-        self.head, self.backbone = head, backbone_engine(model.network, runtime)
+        self.head, self.backbone = head, backbone_engine(model, runtime)
+        self.taught = TaughtClasses(model)
 
     def predict(self, batch: Batch, ids: Sequence[int] | None) -> tuple[np.ndarray, np.ndarray]:
         features, spheres = self.backbone(batch.patches, batch.sizes)
-        return self.head(features, ids), spheres
+        return self.taught(features, self.head(features, ids)), spheres
+
+    def predict_unadapted(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+        features, spheres = self.backbone(batch.patches, batch.sizes)
+        return self.taught(features, Head.__call__(self.head, features)), spheres
 
     def reset(self) -> None:
         self.head.reset()

@@ -24,6 +24,8 @@ def setting(default: float | None, low: float, high: float = math.inf) -> Any:
 class Mode:
     """By itself this is `none`. The other modes add their settings as fields."""
 
+    recall = 0.0  # the share of an object's votes that comes from the map's entry for it
+
     def __post_init__(self) -> None:
         for each in fields(self):
             value = getattr(self, each.name)
@@ -46,6 +48,7 @@ class Mode:
 class Stream(Mode):
     strength: float = setting(2.3, 0, 3)  # multiplies the estimated shift
     memory: float = setting(200.0, 1)  # after this many new objects, old ones count for 1/e
+    recall: float = setting(0.6, 0, 1)
 
     def start(self, model: Model, runtime: Runtime) -> Adapter:
         from smartpc.adaptation.head import HeadAdapter

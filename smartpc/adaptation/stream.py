@@ -8,8 +8,10 @@ import numpy as np
 from smartpc.adaptation.head import Head
 from smartpc.adaptation.modes import Stream
 from smartpc.adaptation.novelty import Novelty
+from smartpc.errors import InputError
 from smartpc.model import Model
 from smartpc.runtime import Runtime
+from smartpc.scoring import softmax
 
 # Each pair is where a factor of the shift leaves zero, and where it reaches one.
 UNDERSTOOD = 0.5, 0.6  # the share of objects that the plain head can be expected to name rightly
@@ -21,6 +23,7 @@ CLASS_MEMORY = 12.0  # objects; a class's residual follows about this many
 RECENT_RATE = 0.05  # of the short average, which tells whether the shift still holds
 QUIRK_MARGIN = 1.5  # times the shift that classes would show by chance, each with a quirk of its own
 TINY = 1e-6
+STATE = "residuals", "counts", "named", "recent", "seen", "right"
 
 
 class StreamHead(Head):
@@ -39,11 +42,13 @@ class StreamHead(Head):
 
     def __init__(self, mode: Stream, model: Model, runtime: Runtime) -> None:
         super().__init__(model, runtime)
-        variance = model.network.class_variance.numpy()
+        variance = model.tensors()["class_variance"]
         self._mode, self._info, self._adapts = mode, model.info, bool(variance.any())
         self._deviation = np.sqrt(variance) + TINY
-        self._means = model.network.class_means.numpy() / self._deviation
+        self._means = model.tensors()["class_means"] / self._deviation
         self.reset()
+        if "adapted.residuals" in model.extras:
+            self._restore(model.extras)
 
     def reset(self) -> None:
         self._residuals = np.zeros_like(self._means)
@@ -73,17 +78,28 @@ class StreamHead(Head):
     def drift(self) -> float:
         return 0.0 if self._shifts is None else math.sqrt(np.square(self._shifts / self._deviation).mean())
 
+    def state(self) -> dict[str, np.ndarray]:
+        return {f"adapted.{name}": np.array(getattr(self, f"_{name}")) for name in STATE} if self._seen else {}
+
+    def _restore(self, extras: dict[str, np.ndarray]) -> None:
+        for name in STATE:
+            stored = extras.get(f"adapted.{name}")
+            if stored is None or stored.shape != np.shape(getattr(self, f"_{name}")):
+                raise InputError(f"the model's adapted state is damaged, at {name}")
+            setattr(self, f"_{name}", stored.copy() if stored.ndim else float(stored))
+        self._shifts = self._estimate_shifts() if self._seen else None
+
     def _learn(self, standard: np.ndarray, plain: np.ndarray, weights: np.ndarray) -> None:
         classes = len(self._means)
         scaled = plain / self._info.temperature
-        scores = _softmax(scaled)[:, :classes].max(1)
+        scores = softmax(scaled)[:, :classes].max(1)
         named = weights * (scores >= self._info.threshold)
         fading = math.exp(-weights.sum() / self._mode.memory)
         self._seen = fading * self._seen + float(weights.sum())
         self._right = fading * self._right + float(named @ scores)
 
         # einsum rather than @, which would wake BLAS's threads and leave them spinning.
-        residuals = standard - np.einsum("oc,cf->of", _softmax(scaled[:, :classes] / 2), self._means)
+        residuals = standard - np.einsum("oc,cf->of", softmax(scaled[:, :classes] / 2), self._means)
         members = named * (scaled[:, :classes].argmax(1) == np.arange(classes)[:, None])
         sums, kept = np.einsum("co,of->cf", members, residuals), fading * self._counts
         counts = kept + members.sum(1)
@@ -122,8 +138,3 @@ def _of_others(rows: np.ndarray) -> np.ndarray:
 
 def _ramp(values: np.ndarray | float, low: float, high: float) -> np.ndarray:
     return np.clip((values - low) / (high - low), 0, 1)
-
-
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(1, keepdims=True))
-    return odds / odds.sum(1, keepdims=True)

@@ -7,8 +7,8 @@ import numpy as np
 from smartpc.checks.axes import check_optical_name
 from smartpc.checks.numbers import MILLIMETRES, check_byte_order
 from smartpc.frame import Frame, Segments
+from smartpc.input_settings import InputSettings
 from smartpc.sample import FEWEST, spread_over
-from smartpc.settings import InputSettings
 from smartpc.tracking.boxes import Boxes
 from smartpc.upright import Orientation, no_up_hint
 

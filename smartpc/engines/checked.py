@@ -1,25 +1,46 @@
-"""A fast engine that plain PyTorch stands behind."""
+"""What an engine is, and a fast one that plain PyTorch stands behind."""
 
 import warnings
 from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Protocol
 
 import numpy as np
-
-from smartpc.engines.eager import Engine
 
 TOLERANCE = 0.05  # relative; well above half precision's rounding, well below a wrong graph's error
 
 
-class CheckedEngine:
-    """Runs what `build` returns. If that disagrees with `plain` on the examples, or ever fails, `plain` takes over."""
+class Engine(Protocol):
+    """Runs a module. Its inputs and outputs are float32 arrays, with a row for each object."""
 
-    def __init__(self, build: Callable[[], Engine], plain: Engine, examples: Sequence[np.ndarray]) -> None:
-        self._plain = plain
+    name: str
+
+    def __call__(self, *inputs: np.ndarray) -> Sequence[np.ndarray]: ...
+
+
+def answers_to(engine: Engine, examples: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """To all of them and to the last alone, since an export may have fixed the number of objects."""
+    return [*engine(*examples), *engine(*(array[-1:] for array in examples))]
+
+
+class CheckedEngine:
+    """Runs what `build` returns. If that disagrees with `plain` on the examples, or ever fails, `plain` takes over.
+
+    Given the answers that are `expected` of it, the plain engine isn't even built until then.
+    """
+
+    def __init__(
+        self,
+        build: Callable[[], Engine],
+        plain: Callable[[], Engine],
+        examples: Sequence[np.ndarray],
+        expected: Sequence[np.ndarray] = (),
+    ) -> None:
+        self._plain = cache(plain)
         try:
             self._engine = build()
             self.name = self._engine.name
-            self._compare(examples)
-            self._compare([array[-1:] for array in examples])  # an export may have fixed the number of objects
+            self._compare(answers_to(self._engine, examples), expected or answers_to(self._plain(), examples))
         except Exception as failure:  # ONNX Runtime's errors share no narrower base class
             self._fall_back(failure)
 
@@ -27,19 +48,19 @@ class CheckedEngine:
         try:
             return self._engine(*inputs)
         except Exception as failure:
-            if self._engine is self._plain:
+            if self._engine is self._plain():
                 raise
-            outputs = self._plain(*inputs)  # if the input is at fault, this raises too, and the fast engine stays
+            outputs = self._plain()(*inputs)  # if the input is at fault, this raises too, and the fast engine stays
             self._fall_back(failure)
             return outputs
 
-    def _compare(self, inputs: Sequence[np.ndarray]) -> None:
-        for actual, expected in zip(self._engine(*inputs), self._plain(*inputs), strict=True):
-            error, size = np.linalg.norm(actual - expected), np.linalg.norm(expected)
+    def _compare(self, answers: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> None:
+        for actual, right in zip(answers, expected, strict=True):
+            error, size = np.linalg.norm(actual - right), np.linalg.norm(right)
             if not error <= TOLERANCE * size:  # NaN fails too
                 raise RuntimeError(f"{self.name} differed by {error / size:.0%}")
 
     def _fall_back(self, failure: Exception) -> None:
-        reason = str(failure).partition("\n")[0] or type(failure).__name__
-        self._engine, self.name = self._plain, f"{self._plain.name} (fallback: {reason})"
+        reason, self._engine = str(failure).partition("\n")[0] or type(failure).__name__, self._plain()
+        self.name = f"{self._engine.name} (fallback: {reason})"
         warnings.warn(f"smartpc is using its slow path, {self.name}", RuntimeWarning, stacklevel=2)

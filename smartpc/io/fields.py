@@ -3,8 +3,10 @@
 import numpy as np
 
 from smartpc.errors import InputError
+from smartpc.io.packed import packed_coordinates
 
 AXES = ("x", "y", "z")
+LARGE = 4096  # points
 FLOAT32_REACH = 2**15  # metres; from here on, float32 moves in steps of 4 mm or more
 
 
@@ -33,6 +35,8 @@ def coordinates(cloud: np.ndarray, rows: np.ndarray | None = None) -> tuple[np.n
 
     NaN, infinity and (0, 0, 0) all mean "no return". Points are float32 unless that would lose precision.
     """
+    if rows is None and cloud.size >= LARGE and (packed := packed_coordinates(cloud)):
+        return packed
     columns = [column(cloud, axis) for axis in AXES]
     dtype = np.result_type(np.float32, *(values.dtype for values in columns))
     with np.errstate(invalid="ignore"):
@@ -77,3 +81,8 @@ def join_objects(clouds: list[np.ndarray], ids: list[int] | None = None) -> np.n
     points = np.concatenate(clouds) if clouds else np.empty((0, 3), np.float32)
     numbers = np.array(range(len(clouds)) if ids is None else ids, np.int32)
     return make_cloud(points, instance_id=np.repeat(numbers, [len(cloud) for cloud in clouds]))
+
+
+def warm_up() -> None:
+    """Compiles the kernel, or loads it, so that the first frame needn't wait."""
+    coordinates(make_cloud(np.ones((LARGE, 3), np.float32)))

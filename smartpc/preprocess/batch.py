@@ -57,6 +57,10 @@ class Batch:
         axes, scale = self.to_input[:, :3, :3], self.to_input[:, 3:4, 3:]
         return ((points - self.to_input[:, 4:, :3]) @ axes.transpose(0, 2, 1) / scale**2).astype(np.float32)
 
+    def points_in_input(self) -> list[np.ndarray]:
+        placed = self.points @ self.to_input[:, :3, :3] + self.to_input[:, 4:, :3]
+        return [own[:count] for own, count in zip(placed, self.counts.tolist(), strict=True)]
+
     def spheres_in_input(self, spheres: np.ndarray) -> np.ndarray:
         """Moves (B, M, 4) spheres out of the network's frame."""
         placed = spheres @ self.to_input[:, :4] + self.to_input[:, 4:]

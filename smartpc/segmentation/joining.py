@@ -10,14 +10,21 @@ from smartpc.segmentation.settings import SegmenterSettings
 ROUNDS = 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.45  # the least chance of being one thing at which two regions join
 
 
-def join_regions(regions: Regions, judge: Network, settings: SegmenterSettings) -> tuple[Regions, np.ndarray]:
-    """The joined regions, and which of them each given one went to."""
-    numbers = np.arange(len(regions))
-    for least in ROUNDS:
+def join_regions(
+    regions: Regions, judge: Network, settings: SegmenterSettings
+) -> tuple[Regions, np.ndarray, np.ndarray, np.ndarray]:
+    """The joined regions, which of them each given one went to, and the pairs that stayed apart with their chances."""
+
+    def judged() -> tuple[np.ndarray, np.ndarray]:
         pairs, features = describe_pairs(regions, settings)
-        regions, moved = regions.joined(likeliest_groups(len(regions), pairs, judge(features), least))
-        numbers = moved[numbers]
-    return regions, numbers
+        return pairs, judge(features)
+
+    numbers, (pairs, chances) = np.arange(len(regions)), judged()
+    for least in ROUNDS:
+        if (chances > least).any():
+            regions, moved = regions.joined(likeliest_groups(len(regions), pairs, chances, least))
+            numbers, (pairs, chances) = moved[numbers], judged()
+    return regions, numbers, pairs, chances
 
 
 def likeliest_groups(count: int, pairs: np.ndarray, chances: np.ndarray, least: float) -> np.ndarray:

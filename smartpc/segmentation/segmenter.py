@@ -9,7 +9,7 @@ from smartpc.checks.scenes import check_scene, is_optical_unawares
 from smartpc.frame import Frame, Segments
 from smartpc.io.fields import measured_points
 from smartpc.jit import kernel
-from smartpc.segmentation.features import describe_pairs, describe_regions
+from smartpc.segmentation.features import describe_regions
 from smartpc.segmentation.joining import join_regions
 from smartpc.segmentation.networks import JOBS, load_network
 from smartpc.segmentation.regions import POINTS
@@ -34,7 +34,7 @@ class Segmentation:
 
 def segment_frame(frame: Frame, settings: SegmenterSettings, orientation: Orientation) -> Segments:
     """For a raw sensor's frame. Raises InputError."""
-    (points, measured), settings = measured_points(frame.cloud), settings.filled()
+    points, measured = measured_points(frame.cloud)
     up = None if settings.preset == "depth_camera" and is_optical_unawares(frame, orientation) else orientation.up
     found = segment(points, settings, up, orientation.sensor, orientation.floor)
     clouds, rows = [points.take(own, axis=0) for own in found.rows], [measured[own] for own in found.rows]
@@ -59,9 +59,8 @@ def segment(
         floor -= float(sensor @ up)
     scene = read_scene(_from_sensor(points, sensor, settings.body_box), settings, up, floor)
     joining, structure, wholeness = (load_network(settings.preset, job) for job in JOBS)
-    regions, region_of = join_regions(scene.patches, joining, settings)
-    pairs, features = describe_pairs(regions, settings)
-    features = describe_regions(regions, scene.sample, pairs, joining(features))
+    regions, region_of, pairs, chances = join_regions(scene.patches, joining, settings)
+    features = describe_regions(regions, scene.sample, pairs, chances)
 
     sizes = regions.table[:, POINTS].astype(int)
     objects = np.flatnonzero((sizes >= settings.min_points) & (structure(features) < STRUCTURE))
@@ -75,7 +74,8 @@ def segment(
 
 def warm_up() -> None:
     """Compiles the kernels, or loads them, so that the first frame needn't wait. All presets share them."""
-    segment(np.random.default_rng(0).random((500, 3)), SegmenterSettings(), None)
+    floor = np.random.default_rng(0).random((500, 3)) * (1, 1, 0) - 0.5
+    segment(np.vstack([floor, floor[:100, ::-1] / 2]), SegmenterSettings(), np.array([0.0, 0.0, 1.0]))
 
 
 def _from_sensor(points: np.ndarray, sensor: np.ndarray | None, body_box: tuple[float, ...]) -> np.ndarray:

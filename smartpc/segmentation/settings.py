@@ -7,8 +7,8 @@ import numpy as np
 
 from smartpc import DEFAULT_MODEL
 from smartpc.errors import InputError
+from smartpc.input_settings import InputSettings
 from smartpc.parameters import parameter
-from smartpc.settings import InputSettings
 
 FROM_PRESET = -1.0
 PRESET_MODELS = {"depth_camera": DEFAULT_MODEL, "lidar": "street"}
@@ -41,8 +41,9 @@ def _preset_parameter(description: str, high: float) -> float:
 
 
 @dataclass(frozen=True)
-class SegmenterSettings(InputSettings):
-    preset: str = parameter("depth_camera", "The kind of sensor.", choices=tuple(PRESETS))
+class SegmenterTuning(InputSettings):
+    """What either node may set."""
+
     min_range: float = _preset_parameter("Nearer points are dropped (metres).", 1000.0)
     max_range: float = _preset_parameter("Farther points are dropped (metres).", 1000.0)
     body_box: tuple[float, ...] = parameter(
@@ -55,6 +56,11 @@ class SegmenterSettings(InputSettings):
     cluster_gap: float = _preset_parameter("A wider gap separates two objects (metres).", 5.0)
     cluster_gap_per_metre: float = _preset_parameter("The gap per metre of range, where that is wider.", 0.5)
     min_points: int = parameter(-1, "Smaller clusters are dropped. Negative: the preset's.", low=-1, high=1_000_000)
+
+
+@dataclass(frozen=True)
+class SegmenterSettings(SegmenterTuning):
+    preset: str = parameter("depth_camera", "The kind of sensor.", choices=tuple(PRESETS))
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -9,6 +9,8 @@ import math
 import numpy as np
 from scipy.spatial import cKDTree
 
+from smartpc.jit import kernel, step
+
 SAMPLES = 800
 TRIALS = 160
 NEIGHBOURS = 30  # a trial's three points are near one another, so that a small table is found too
@@ -39,14 +41,14 @@ def find_support(
         planes = np.vstack([planes, np.column_stack([np.tile(up, (TRIALS, 1)), -sample[-TRIALS:] @ up])])
     planes = _upward(planes, up, max_tilt)
     scaled = np.ascontiguousarray(np.vstack([sample.T, np.ones(SAMPLES)]) / tolerance, np.float32)
-    for _ in range(3):
+    for rounds_left in (2, 1, 0):
         if len(planes) == 0:
             return None
-        heights = np.einsum("pk,ks->ps", planes.astype(np.float32), scaled)  # in tolerances
-        scores = _scores(heights, planes)
+        scores = _scores(planes.astype(np.float32, order="C"), scaled)
         best = np.argsort(-scores)[:8]
         plane, score = planes[best[0]], scores[best[0]]
-        planes = _upward(_fit(sample, np.abs(heights[best]) < 1), up, max_tilt)
+        if rounds_left:
+            planes = _upward(_fit(sample, planes[best].astype(np.float32), scaled), up, max_tilt)
     return plane if min(score, _open_ground(sample, tolerance, plane)) >= MIN_SHARE * SAMPLES else None
 
 
@@ -108,14 +110,32 @@ def _upward(planes: np.ndarray, up: np.ndarray | None, max_tilt: float) -> np.nd
     ]
 
 
-def _scores(heights: np.ndarray, planes: np.ndarray) -> np.ndarray:
-    """Points on each plane, less those just off it: a level slice through walls then counts for nothing."""
-    on = (np.abs(heights) < 1).sum(axis=1)
-    above = (heights >= 1).sum(axis=1)
-    just_above = above - (heights >= 3).sum(axis=1)
-    just_below = ((heights <= -1) & (heights > -5)).sum(axis=1)
-    is_ceiling = (planes[:, 3] < -0.3) & (above < 0.01 * SAMPLES)
-    return np.where(is_ceiling, 0, on - just_above - just_below)
+@kernel
+def _scores(planes: np.ndarray, scaled: np.ndarray) -> np.ndarray:
+    """Points on each plane, less those just off it: a level slice through walls then counts for nothing.
+
+    `scaled` is (4, N): each point and a one, over its tolerance.
+    """
+    scores = np.zeros(len(planes), np.int64)
+    for p in range(len(planes)):
+        score = above = np.int32(0)
+        for i in range(scaled.shape[1]):
+            height = _height(planes, p, scaled, i)
+            score = np.int32(score + 2 * (abs(height) < 1) - ((height > -5) & (height < 3)))
+            above = np.int32(above + (height >= 1))
+        is_ceiling = planes[p, 3] < -0.3 and above < 0.01 * SAMPLES
+        scores[p] = 0 if is_ceiling else score
+    return scores
+
+
+@step
+def _height(planes: np.ndarray, p: int, scaled: np.ndarray, i: int) -> np.float32:
+    return (
+        planes[p, 0] * scaled[0, i]
+        + planes[p, 1] * scaled[1, i]
+        + planes[p, 2] * scaled[2, i]
+        + planes[p, 3] * scaled[3, i]
+    )
 
 
 def _open_ground(sample: np.ndarray, tolerance: np.ndarray, plane: np.ndarray) -> int:
@@ -127,10 +147,23 @@ def _open_ground(sample: np.ndarray, tolerance: np.ndarray, plane: np.ndarray) -
     return int((cKDTree(flat[off], balanced_tree=False).query(flat[on])[0] > 3 * tolerance[on]).sum())
 
 
-def _fit(sample: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """A plane through the points that each row of `chosen` marks."""
-    chosen = chosen[chosen.sum(axis=1) >= 3]
-    centres = np.einsum("ps,sk->pk", chosen / chosen.sum(axis=1, keepdims=True), sample)
-    offsets = (np.ascontiguousarray(sample.T) - centres[..., None]) * chosen[:, None]
-    normals = np.linalg.eigh(np.einsum("pis,pjs->pij", offsets, offsets))[1][..., 0]
+def _fit(sample: np.ndarray, planes: np.ndarray, scaled: np.ndarray) -> np.ndarray:
+    """A plane through the points that lie on each of the planes."""
+    moments = _moments(np.ascontiguousarray(planes), scaled, sample)
+    moments = moments[moments[:, 3, 3] >= 3]
+    centres = moments[:, 3, :3] / moments[:, 3, 3:]
+    normals = np.linalg.eigh(moments[:, :3, :3] - centres[:, None] * moments[:, :3, 3:])[1][..., 0]
     return np.column_stack([normals, -(normals * centres).sum(axis=1)])
+
+
+@kernel
+def _moments(planes: np.ndarray, scaled: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    moments = np.zeros((len(planes), 4, 4), np.float64)
+    for p in range(len(planes)):
+        for i in range(len(sample)):
+            if abs(_height(planes, p, scaled, i)) < 1:
+                point = sample[i, 0], sample[i, 1], sample[i, 2], 1.0
+                for a in range(4):
+                    for b in range(4):
+                        moments[p, a, b] += point[a] * point[b]
+    return moments

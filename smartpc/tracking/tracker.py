@@ -1,5 +1,7 @@
 """Matches one sensor's objects to those it saw before, by place and size: segmenters renumber theirs every frame."""
 
+import math
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -12,6 +14,7 @@ MAX_TRACKS = 2048
 MAX_PERIOD = 4.0  # seconds; a longer gap is a pause, not a frame rate
 FRAMES_KEPT = 3  # a track outlives at least this many frames, however slow the sensor
 FIRST_INTERVAL = 2.0  # seconds; a sensor is taken to be this slow until it has shown its rate
+VIEWS_KEPT, VIEW_EVERY = 12, 0.4  # the latter in seconds
 
 # The largest Boxes.mismatch that is still the same object.
 IN_COMPANY = 2.5  # a neighbour in the same message claims its own track
@@ -29,6 +32,14 @@ class Track:
     unseen: float = 0.0
     velocity: np.ndarray = field(default_factory=lambda: np.zeros(3))
     smoothed: SmoothedLabel = field(default_factory=SmoothedLabel)
+    views: deque[tuple[np.ndarray, np.ndarray | None]] = field(default_factory=lambda: deque(maxlen=VIEWS_KEPT))
+    viewed: float = -math.inf
+
+    def keep_view(self, points: np.ndarray, up: np.ndarray | None) -> None:
+        """For teaching."""
+        if abs(self.time - self.viewed) >= VIEW_EVERY:
+            self.views.append((points.copy(), up))
+            self.viewed = self.time
 
 
 class Tracker:
@@ -36,7 +47,7 @@ class Tracker:
 
     def __init__(self) -> None:
         self.period = 0.0  # seconds between sightings, lately
-        self._tracks: list[Track] = []
+        self.tracks: list[Track] = []
         self._time = 0.0
         self._interval = FIRST_INTERVAL  # as `period`, but with no upper limit
 
@@ -50,13 +61,13 @@ class Tracker:
         return [matched[index] for index in range(len(matched))]
 
     def update(self, tracks: Sequence[Track], boxes: Boxes, time: float, timeout: float) -> None:
-        had_tracks, self._tracks = bool(self._tracks), self._recent(time, timeout)
+        had_tracks, self.tracks = bool(self.tracks), self._recent(time, timeout)
         if had_tracks and time - self._time > self._patience(timeout):
             self._interval = time - self._time  # a pause, or a slower sensor: the next frame will tell
         # Time may also jump back, when a bag loops.
         elapsed = min(abs(time - self._time), timeout / FRAMES_KEPT)
         self._time = time
-        for track in self._tracks:
+        for track in self.tracks:
             track.unseen += elapsed
         intervals = [time - track.time for track in tracks if time > track.time]
         if intervals:
@@ -68,13 +79,13 @@ class Tracker:
             if track.smoothed.sightings == 1 and np.abs(size - track.size).max() > RESHAPED * size.max():
                 track.smoothed = SmoothedLabel()  # one glimpse of another shape says nothing about this one
             track.center, track.size, track.time, track.unseen = center, size, time, 0.0
-        alive = (track for track in dict.fromkeys([*tracks, *self._tracks]) if track.unseen <= timeout)
-        self._tracks = list(alive)[:MAX_TRACKS]
+        alive = (track for track in dict.fromkeys([*tracks, *self.tracks]) if track.unseen <= timeout)
+        self.tracks = list(alive)[:MAX_TRACKS]
 
     def _recent(self, time: float, timeout: float) -> list[Track]:
         """Tracks also expire while no frame comes at all."""
         oldest = time - self._patience(timeout)
-        return [track for track in self._tracks if track.time >= oldest]
+        return [track for track in self.tracks if track.time >= oldest]
 
     def _patience(self, timeout: float) -> float:
         return max(timeout, (FRAMES_KEPT + 1.5) * self._interval)  # the missed frames, the next, and half for jitter

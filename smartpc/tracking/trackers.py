@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from smartpc.errors import InputError
 from smartpc.tracking.boxes import Boxes
+from smartpc.tracking.smoothing import SmoothedLabel
 from smartpc.tracking.tracker import Track, Tracker
 from smartpc.upright import MAX_SENSORS
 
@@ -34,6 +36,17 @@ class Trackers:
             seen, boxes = [match.tracks[index] for index in usable], match.boxes
             match.tracker.update(seen, Boxes(boxes.centers[usable], boxes.sizes[usable]), match.time, timeout)
             self._next_id = max([self._next_id, *(track.id + 1 for track in seen)])
+
+    def find(self, number: int) -> Track:
+        tracks = {track.id: track for tracker in self._trackers.values() for track in tracker.tracks}
+        if number not in tracks:
+            raise InputError(f"no object with the id {number} is in view; the ids are: {sorted(tracks)[-20:]}")
+        return tracks[number]
+
+    def forget_labels(self) -> None:
+        for tracker in self._trackers.values():
+            for track in tracker.tracks:
+                track.smoothed = SmoothedLabel()
 
     def clear(self) -> None:
         self._trackers.clear()

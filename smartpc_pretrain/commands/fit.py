@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the weights file to write")
     add_up(parser, "z; for a folder per class")
     parser.add_argument("--y-up", dest="up", action="store_const", const=AXES["y"], help="the same as --up y")
+    parser.add_argument("--keep-classes", action="store_true", help="keep those of the model that it starts from")
     parser.add_argument("--overwrite", action="store_true", help="replace FILE if it is a SMART-PC model")
 
 
@@ -29,6 +30,7 @@ def run(args: argparse.Namespace) -> int:
     from smartpc_pretrain.training.checkpoint import metrics_log
     from smartpc_pretrain.training.data import SCENES, remove_scenes, training_data
     from smartpc_pretrain.training.fit import CHECKPOINT, fit, process_rank
+    from smartpc_pretrain.training.keeping import fit_keeping_classes
     from smartpc_pretrain.training.recipe import load_recipe
 
     recipe, device = load_recipe(args.recipe, args.set), choose_device(args.device)
@@ -43,14 +45,15 @@ def run(args: argparse.Namespace) -> int:
         torch.distributed.init_process_group("nccl" if on_gpu else "gloo")
     workers = worker_count(args, on_gpu, int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
     dataset = training_data(args.data, recipe, folder / SCENES, args.up)
-    model = fit(recipe, dataset, folder, device, workers)
+    model = fit_keeping_classes(recipe, dataset) if args.keep_classes else fit(recipe, dataset, folder, device, workers)
     if process_rank() == 0:
         out.check()  # another run may have finished first
         save_model(model, args.out)
-        (folder / CHECKPOINT).unlink()
+        if not args.keep_classes:
+            (folder / CHECKPOINT).unlink()
         remove_scenes(folder / SCENES)
         _print_results(model.info.training)
-        print(f"Wrote {args.out}; the metrics log is in {folder}")
+        print(f"Wrote {args.out}" + f"; the metrics log is in {folder}" * (not args.keep_classes))
     if torch.distributed.is_initialized():
         torch.distributed.destroy_process_group()
     return 0

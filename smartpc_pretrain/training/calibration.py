@@ -12,6 +12,7 @@ from torch import Tensor
 from smartpc.model import Model
 from smartpc.preprocess import MIN_POINTS, Batch, Placement
 from smartpc.scoring import Scorer
+from smartpc.teaching.taught import REFERENCES
 from smartpc_pretrain.augmentation import Augmentation, Augmenter
 from smartpc_pretrain.datasets.dataset import Dataset
 
@@ -63,8 +64,11 @@ def infer(model: Model, batches: Iterable[Labelled]) -> tuple[Tensor, np.ndarray
 
 
 def measure_class_statistics(model: Model, dataset: Dataset, augmentation: Augmentation | None = None) -> None:
-    """Stores each class's mean feature, and the variance within classes, in the network."""
+    """Stores each class's mean feature, the variance within classes, and features to tell taught classes from."""
     features, _, labels = infer(model, views(model, dataset, augmentation))
+    chosen = np.random.default_rng(0).permutation(len(labels))[:REFERENCES]
+    # A few objects say less about what is not a taught class than the classes' statistics do.
+    model.extras = {"references": features.cpu().numpy()[chosen].astype("f2")} if len(chosen) == REFERENCES else {}
     named = labels < len(model.info.classes)
     features, labels = features[torch.from_numpy(named)], labels[named]
     network, rows = model.network, torch.from_numpy(labels).to(features.device)

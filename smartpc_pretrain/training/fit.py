@@ -52,7 +52,7 @@ def fit(recipe: Recipe, dataset: Dataset, folder: Path, device: torch.device, wo
     """
     checkpoint, settings = Checkpoint(folder / CHECKPOINT), asdict(recipe)
     recipe = checkpoint.as_begun(recipe)
-    dataset = with_meshes_scanned(_usable(dataset), recipe.shards if recipe.augmentation.sensor else 0, recipe.seed)
+    dataset = prepared(recipe, dataset)
     if len(np.unique(dataset.labels)) < 2:
         raise InputError("training needs examples of at least two classes")
     train, validation = dataset.split(recipe.validation)
@@ -72,17 +72,25 @@ def fit(recipe: Recipe, dataset: Dataset, folder: Path, device: torch.device, wo
     if held_out:
         _, logits, labels = infer(model, held_out)
         calibrate(model, logits, labels, recipe.keep_right, recipe.no_class_share)
-        right = is_right(logits, labels, len(dataset.classes))
-        training["validation_accuracy"] = round(float(right.mean()), 4)
-        training["validation_by_class"] = {
-            (*dataset.classes, UNKNOWN)[label]: {
-                "objects": int((validation.labels == label).sum()),
-                "accuracy": round(float(right[labels == label].mean()), 3),
-            }
-            for label in np.unique(labels)
-        }
+        training |= report_accuracy(logits, labels, validation)
     model.network.cpu()
     return model
+
+
+def prepared(recipe: Recipe, dataset: Dataset) -> Dataset:
+    return with_meshes_scanned(_usable(dataset), recipe.shards if recipe.augmentation.sensor else 0, recipe.seed)
+
+
+def report_accuracy(logits: np.ndarray, labels: np.ndarray, validation: Dataset) -> dict[str, Any]:
+    right = is_right(logits, labels, len(validation.classes))
+    by_class = {
+        (*validation.classes, UNKNOWN)[label]: {
+            "objects": int((validation.labels == label).sum()),
+            "accuracy": round(float(right[labels == label].mean()), 3),
+        }
+        for label in np.unique(labels)
+    }
+    return {"validation_accuracy": round(float(right.mean()), 4), "validation_by_class": by_class}
 
 
 def _usable(dataset: Dataset) -> Dataset:

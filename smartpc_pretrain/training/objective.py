@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import batch_norm, cross_entropy, normalize
 
-from smartpc.network import SmartPC
+from smartpc.network.backbone import Backbone
+from smartpc.network.smartpc import SmartPC
 from smartpc_pretrain.training.completion import completion_loss
 from smartpc_pretrain.training.recipe import Recipe, changed
 from smartpc_pretrain.training.samples import Samples
@@ -15,7 +16,7 @@ MESHES, MESH_SHARPNESS = 2048, 16.0  # meshes past that many share outputs
 
 
 class Objective(nn.Module):
-    def __init__(self, network: SmartPC, recipe: Recipe) -> None:
+    def __init__(self, network: Backbone, recipe: Recipe) -> None:
         super().__init__()
         self.network, self._recipe = network, recipe
         config = changed(network.config, recipe.teacher, "teacher.")

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import yaml
 
 from smartpc.errors import InputError
-from smartpc.network import PRESETS, NetworkConfig
+from smartpc.network.config import PRESETS, NetworkConfig
 from smartpc.network.losses import SkeletalLoss
 from smartpc.preprocess import Preprocessing
 from smartpc_pretrain.augmentation import Augmentation

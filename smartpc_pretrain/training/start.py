@@ -5,7 +5,7 @@ import torch
 
 from smartpc.errors import InputError
 from smartpc.model import Model, ModelInfo
-from smartpc.network import SmartPC
+from smartpc.network.smartpc import SmartPC
 from smartpc.preprocess.placement import HEIGHT, SENSOR
 from smartpc.weights import load_model
 from smartpc_pretrain.datasets.dataset import Dataset
@@ -50,8 +50,8 @@ def _inherit(model: Model, source: Model) -> None:
     new, old = model.network.state_dict(), source.network.state_dict()
     for name, tensor in new.items():
         if name.startswith(OUTPUT_LAYER):
-            known = _output_rows(source)
-            for output, row in _output_rows(model).items():
+            known = output_rows(source)
+            for output, row in output_rows(model).items():
                 if output in known:
                     tensor[row] = old[name][known[output]]
         elif name in old and name != "class_means":
@@ -60,7 +60,7 @@ def _inherit(model: Model, source: Model) -> None:
             tensor.copy_(old[name])
 
 
-def _output_rows(model: Model) -> dict[str | None, int]:
+def output_rows(model: Model) -> dict[str | None, int]:
     """None stands for clutter."""
     outputs = [*model.info.classes, *[None] * model.network.config.clutter_output]
     return {output: row for row, output in enumerate(outputs)}

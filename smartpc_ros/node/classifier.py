@@ -1,4 +1,4 @@
-"""The `smartpc` node: segmented clouds in; labels, skeletons, markers and detections out."""
+"""The `smartpc` node: frames in; labels, skeletons, markers, detections and a map out."""
 
 import json
 import threading
@@ -6,23 +6,27 @@ import time
 from collections.abc import Sequence
 from importlib.util import find_spec
 
-from rclpy.clock import Clock, ClockType
+from rclpy.publisher import Publisher
 from sensor_msgs.msg import PointCloud2, PointField
-from std_msgs.msg import Header, String
-from std_srvs.srv import Trigger
+from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
 from smartpc.io.objects import ID_FIELDS, MAX_OBJECTS
-from smartpc.precompile import compiling_meanwhile
+from smartpc.pipeline import Pipeline
+from smartpc.precompile import prepare_first_start
 from smartpc.result import Result
 from smartpc.settings import Settings
 from smartpc.upright import Lookup
 from smartpc_ros.clouds import encode
 from smartpc_ros.labels import labels_record
-from smartpc_ros.markers import Markers
-from smartpc_ros.node.cloud_node import CloudNode
+from smartpc_ros.markers import serialise_markers
+from smartpc_ros.node.cloud_node import CloudNode, header_of
+from smartpc_ros.node.map_keeper import MapKeeper
+from smartpc_ros.node.services import create_services
+from smartpc_ros.objects import objects_cloud
 from smartpc_ros.skeletons import skeletons_cloud
-from smartpc_ros.sources import read_frame, stamp_of
+from smartpc_ros.sources.kinds import CLOUD
+from smartpc_ros.sources.source import Parcel
 from smartpc_ros.view_frame import ANNOUNCEMENT, view_frame
 
 DEPTH = MAX_OBJECTS  # a frame that came one object a message is answered in as many
@@ -31,58 +35,65 @@ TF_DELAY = 1.0  # seconds that tf gets to arrive after the first cloud
 
 class ClassifierNode(CloudNode[Settings]):
     def __init__(self) -> None:
-        super().__init__("smartpc", Settings, "objects")
+        super().__init__("smartpc", Settings)
         self._labels = self.create_publisher(String, "~/labels", DEPTH)
         self._markers = self.create_publisher(MarkerArray, "~/markers", DEPTH)
         self._skeletons = self.create_publisher(PointCloud2, "~/skeletons", DEPTH)
-        self._detections = None
+        self._detections: Publisher | None = None
+        self._objects: Publisher | None = None
         if find_spec("vision_msgs"):
             from vision_msgs.msg import Detection3DArray
 
             self._detections = self.create_publisher(Detection3DArray, "~/detections", DEPTH)
         self._in_use = threading.Lock()
-        self._up_source = ""
-        self._drift = 0.0
+        self._up_source, self._drift = "", 0.0
         self._first_cloud: tuple[str, float] | None = None  # its frame and arrival
-        self._announcer = self.create_timer(0.5, self._announce, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._announcer = self.every(0.5, self._announce)
+
+    def input_topics(self) -> tuple[str, str]:
+        return "points" if self.settings.cuts_scenes else "objects", self.settings.mask_topic
 
     def load(self, lookup: Lookup) -> None:
-        with compiling_meanwhile():
-            from smartpc.pipeline import Pipeline  # only now, as torch takes a second to import
-
-            self._pipeline = Pipeline(self.settings, lookup)
+        prepare_first_start(self.settings)
+        self._pipeline, self._find_transform = Pipeline(self.settings, lookup), lookup
         self._pipeline.warm_up()
-        self._find_transform = lookup
+        self._map = MapKeeper(self, self._pipeline, self._in_use)
+        self._own_services = create_services(self, self._pipeline, self._map, self._in_use)
+        if self.settings.cuts_scenes:
+            self._objects = self.create_publisher(PointCloud2, "objects", 2)
         classifier = self._pipeline.classifier
-        self._marker_writer = Markers(classifier.classes)
-        self._reset_service = self.create_service(Trigger, "~/reset", self._on_reset)
         self.get_logger().info(f"Loaded {self.settings.model} on {classifier.device} ({classifier.engine})")
 
     def unload(self) -> None:
-        self.destroy_service(self._reset_service)
-        self._first_cloud = None
-        del self._pipeline
+        for service in self._own_services:
+            self.destroy_service(service)
+        self._map.close()
+        if self._objects:
+            self.destroy_publisher(self._objects)
+        self._first_cloud = self._objects = None
+        del self._pipeline, self._map
 
-    def answer(self, cloud: PointCloud2, arrival: float) -> Sequence[str]:
-        settings = self.settings
-        if cloud.header.frame_id and not self._first_cloud:
-            self._first_cloud = cloud.header.frame_id, arrival
-        frame = read_frame(cloud)
+    def answer(self, parcel: Parcel, arrival: float) -> Sequence[str]:
+        settings, frame = self.settings, parcel.frame()
+        if frame.frame_id and not self._first_cloud:
+            self._first_cloud = frame.frame_id, arrival
         with self._in_use:
             self._pipeline.change(settings)
-            result = self._pipeline(frame, round(arrival * 1e9))
+            result, classes = self._pipeline(frame, round(arrival * 1e9)), self._pipeline.classifier.classes
         if result.detections:
-            self._up_source = result.up_source
-        self._publish(result, cloud.header)
+            self._up_source = result.orientation.source
+        self._publish(result, classes)
         return result.problems
 
-    def refuse(self, cloud: PointCloud2) -> None:
-        self._publish(Result(stamp_of(cloud.header), cloud.header.frame_id), cloud.header)
+    def refuse(self, parcel: Parcel) -> None:
+        self._publish(Result(parcel.stamp, parcel.frame_id), [])
 
-    def is_whole_frame(self, cloud: PointCloud2) -> bool:
+    def is_whole_frame(self, parcel: Parcel) -> bool:
+        if parcel.kind != CLOUD or self.settings.cuts_scenes:
+            return True
         if self.settings.id_field not in ("", "auto"):
             return self.settings.id_field != "none"
-        return any(field.name.lower() in ID_FIELDS for field in cloud.fields)
+        return any(field.name.lower() in ID_FIELDS for field in parcel.message.fields)
 
     def details(self) -> dict[str, str]:
         classifier = self._pipeline.classifier
@@ -98,18 +109,25 @@ class ClassifierNode(CloudNode[Settings]):
             "adaptation": self.settings.adaptation,
             "drift": f"{self._drift:.4f}",
             "up": self._up_source,
+            "map": self._map.status,
         }
 
-    def _publish(self, result: Result, header: Header) -> None:
+    def _publish(self, result: Result, classes: list[str]) -> None:
         self._labels.publish(String(data=json.dumps(labels_record(result))))
-        if self._skeletons.get_subscription_count():
-            self._skeletons.publish(encode(skeletons_cloud(result), header, PointCloud2, PointField))
         if self._markers.get_subscription_count():
-            self._markers.publish(self._marker_writer.serialise(result, self.settings.marker_lifetime))
+            self._markers.publish(serialise_markers(result, classes, self.settings.marker_lifetime))
+        for publisher, make in (
+            (self._skeletons, skeletons_cloud),
+            (self._objects, lambda r: objects_cloud(r.objects)),
+        ):
+            if publisher and publisher.get_subscription_count():
+                publisher.publish(
+                    encode(make(result), header_of(result.stamp, result.frame_id), PointCloud2, PointField)
+                )
         if self._detections and self._detections.get_subscription_count():
             from smartpc_ros.node.detections import detections_message
 
-            classes = self._pipeline.classifier.classes
+            header = header_of(result.stamp, result.frame_id)
             self._detections.publish(detections_message(result, header, classes, self.settings.top_classes))
 
     def _announce(self) -> None:
@@ -117,9 +135,3 @@ class ClassifierNode(CloudNode[Settings]):
             self._announcer.cancel()
             frame = view_frame(self._first_cloud[0], self.settings.fixed_frame, self._find_transform)
             self.get_logger().info(ANNOUNCEMENT.format(frame))
-
-    def _on_reset(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        with self._in_use:
-            self._pipeline.reset()
-        response.success, response.message = True, "Adaptation and tracks are reset."
-        return response

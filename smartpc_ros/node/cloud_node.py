@@ -7,44 +7,58 @@ import gc
 import threading
 import time
 import traceback
-from collections.abc import Sequence
-from importlib.util import find_spec
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
+from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
-from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Header
 
 from smartpc.errors import InputError
-from smartpc.settings import InputSettings
-from smartpc.upright import Lookup, no_transforms
+from smartpc.input_settings import InputSettings
+from smartpc.transforms import Transforms
+from smartpc.upright import Lookup
 from smartpc_ros.node.declaration import changed_settings, declare_settings
 from smartpc_ros.node.health import Health
 from smartpc_ros.node.inbox import Inbox, Letter
-from smartpc_ros.node.listener import Listener
+from smartpc_ros.node.inputs import Inputs
+from smartpc_ros.node.transforms import listen_to_transforms
+from smartpc_ros.sources.source import Parcel
 
 S = TypeVar("S", bound=InputSettings)
 SUCCESS, FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE
 
 
 class CloudNode(LifecycleNode, Generic[S]):
-    def __init__(self, name: str, kind: type[S], topic: str) -> None:
+    def __init__(self, name: str, kind: type[S]) -> None:
         super().__init__(name)
         self.settings = declare_settings(self, kind)
         self.add_on_set_parameters_callback(self._on_parameters)
-        self._topic = topic
         self._is_loaded = False
         self._failure = ""
-        self._transforms: Any = None
-        self._listener: Listener | None = None
+        self._health = Health(self.get_logger().warning)
+        self._transform_topics: list[Any] = []
+        self._inputs: Inputs | None = None
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        # A steady clock, so that it reports while sim time stands still.
-        self.create_timer(1.0, self._report, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self.every(1.0, self._report)
+        self.every(0.2, self._follow_publishers)
+
+    def every(self, seconds: float, work: Callable[[], None]) -> Any:
+        """By a steady clock, so that it goes on while sim time stands still."""
+        return self.create_timer(seconds, work, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def complain(self, problem: str) -> None:
+        self._health.complain(problem)
 
     # What a node adds.
+
+    def input_topics(self) -> tuple[str, str]:
+        """The sensor's, and that of its masks if it has any."""
+        return "points", ""
 
     def load(self, lookup: Lookup) -> None:
         """Get ready to answer at full speed."""
@@ -52,15 +66,15 @@ class CloudNode(LifecycleNode, Generic[S]):
     def unload(self) -> None:
         """Undo `load`."""
 
-    def answer(self, cloud: PointCloud2, arrival: float) -> Sequence[str]:
+    def answer(self, parcel: Parcel, arrival: float) -> Sequence[str]:
         """Publish the answer, and return what the user should put right."""
         raise NotImplementedError
 
-    def refuse(self, cloud: PointCloud2) -> None:
+    def refuse(self, parcel: Parcel) -> None:
         """Publish an empty answer: none at all would stall a synchroniser downstream."""
         raise NotImplementedError
 
-    def is_whole_frame(self, cloud: PointCloud2) -> bool:
+    def is_whole_frame(self, parcel: Parcel) -> bool:
         return True
 
     def details(self) -> dict[str, str]:
@@ -69,17 +83,15 @@ class CloudNode(LifecycleNode, Generic[S]):
     # The lifecycle.
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        transforms = Transforms()
         try:
-            self.load(self._lookup if find_spec("tf2_ros") else no_transforms)
+            self.load(transforms.lookup)
         except Exception as error:  # rclpy would swallow it without a word
             self._failure = _cause(error)
             self.get_logger().error(f"Can't configure: {self._failure}")
             return FAILURE
-        if find_spec("tf2_ros"):
-            from smartpc_ros.node.transforms import Transforms
-
-            self._transforms = Transforms(self)
-        gc.freeze()  # a full collection would otherwise walk all of torch's objects in the middle of a frame
+        self._transform_topics = listen_to_transforms(self, transforms)
+        gc.freeze()  # a full collection would otherwise walk every library's objects in the middle of a frame
         self._is_loaded, self._failure = True, ""
         return SUCCESS
 
@@ -87,23 +99,22 @@ class CloudNode(LifecycleNode, Generic[S]):
         self._health = Health(self.get_logger().warning)
         self._inbox = Inbox(self.settings.max_wait)
         self._worker = threading.Thread(target=self._answer_all, name="answer")
-        self._listener = Listener(self, self._topic, self.settings.reliability, self._on_cloud)
+        self._inputs = Inputs(self, *self.input_topics(), self.settings, self._on_parcel)
         self._worker.start()
-        self.get_logger().info(f"Listening to {self._listener.topic}")
+        self.get_logger().info(f"Listening to {self._inputs.sensor.topic}")
         return SUCCESS
 
     def on_deactivate(self, state: LifecycleState | None = None) -> TransitionCallbackReturn:
-        if self._listener:
-            self._listener.close()
-            self._listener = None
+        if self._inputs:
+            self._inputs.close()
+            self._inputs = None
             self._inbox.close()
             self._worker.join()
         return SUCCESS
 
     def on_cleanup(self, state: LifecycleState | None = None) -> TransitionCallbackReturn:
-        if self._transforms:
-            self._transforms.close()
-            self._transforms = None
+        while self._transform_topics:
+            self.destroy_subscription(self._transform_topics.pop())
         if self._is_loaded:
             self._is_loaded = False
             self.unload()
@@ -116,21 +127,22 @@ class CloudNode(LifecycleNode, Generic[S]):
 
     # While it runs.
 
-    def _lookup(self, target: str, source: str, stamp: int) -> Any:
-        return self._transforms(target, source, stamp)
+    def _follow_publishers(self) -> None:
+        if self._inputs:
+            self._inputs.follow_publishers(self.settings.reliability)
 
-    def _on_cloud(self, cloud: PointCloud2) -> None:
+    def _on_parcel(self, parcel: Parcel) -> None:
         arrival = time.monotonic()
         self._health.heard(arrival)
-        self._inbox.put(Letter(cloud, arrival, self.is_whole_frame(cloud)))
+        self._inbox.put(Letter(parcel, arrival, self.is_whole_frame(parcel)))
 
     def _answer_all(self) -> None:
         while letter := self._inbox.take():
             try:
-                problems, refused = self.answer(letter.cloud, letter.arrival), False
+                problems, refused = self.answer(letter.parcel, letter.arrival), False
             except Exception as error:  # whatever it is, out of GPU memory included, it costs one frame
                 problems, refused = [f"Refused a cloud: {_cause(error)}"], True
-                self.refuse(letter.cloud)
+                self.refuse(letter.parcel)
             self._health.answered(letter.arrival, refused)
             for problem in problems:
                 self._health.complain(problem)
@@ -140,19 +152,17 @@ class CloudNode(LifecycleNode, Generic[S]):
             self.settings = changed_settings(self.settings, parameters, self._is_loaded)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        if self._listener:
+        if self._inputs:
             self._inbox.max_wait = self.settings.max_wait
-            self._listener.reliability = self.settings.reliability
-            self._listener.follow_publishers()
+            self._follow_publishers()
         return SetParametersResult(successful=True)
 
     def _report(self) -> None:
-        if self._listener:
-            self._listener.follow_publishers()
+        if inputs := self._inputs:
             if (silence := self._health.silence()) > self.settings.input_timeout:
-                hint = self._listener.silence_hint()
-                self._health.complain(f"No input on {self._listener.topic} for {silence:.0f} s: {hint}.")
-            status = self._health.status(self.settings, self._inbox, self._listener.count_lost(), self.details())
+                self.complain(f"No input on {inputs.sensor.topic} for {silence:.0f} s: {inputs.silence_hint()}.")
+            details = {"unpaired": str(inputs.source.pairs.passed_over)} | self.details()
+            status = self._health.status(self.settings, self._inbox, inputs.sensor.count_lost(), details)
         elif self._failure:
             status = DiagnosticStatus(level=DiagnosticStatus.ERROR, message=f"Can't configure: {self._failure}")
         else:
@@ -161,6 +171,11 @@ class CloudNode(LifecycleNode, Generic[S]):
         report = DiagnosticArray(status=[status])
         report.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(report)
+
+
+def header_of(stamp: int, frame_id: str) -> Header:
+    sec, nanosec = divmod(stamp, 10**9)
+    return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame_id)
 
 
 def _cause(error: Exception) -> str:

@@ -17,9 +17,9 @@ def declare_settings(node: Node, kind: type[P]) -> P:
     """Declares every field, and returns what the command line and parameter files made of them."""
     for mistake in unknown_names(kind, node._parameter_overrides):  # a wildcard section may be meant for another node
         node.get_logger().warning(mistake)
-    defaults, values = kind(), {}
+    values = {}
     for name, rule in kind.rules().items():
-        default = getattr(defaults, name)
+        default = getattr(kind, name)
         try:
             declared = node.declare_parameter(name, default, _descriptor(default, rule))
         except ParameterException as error:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
-from smartpc.settings import InputSettings
+from smartpc.input_settings import InputSettings
 from smartpc_ros.node.inbox import Inbox
 from smartpc_ros.node.listener import LARGE_CLOUDS
 

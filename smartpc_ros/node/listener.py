@@ -4,6 +4,7 @@ A reliable subscription hears nothing from a best-effort publisher, and a best-e
 reliable publisher would have sent again. So there is a reliable one, and a second while some publisher needs it.
 """
 
+import importlib
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -12,9 +13,10 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.qos import HistoryPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
-from sensor_msgs.msg import PointCloud2
 
-from smartpc_ros.sources import stamp_of
+from smartpc.errors import InputError
+from smartpc_ros.sources.kinds import CLOUD, IMAGE, LIVOX, stamp_of, unreadable
+from smartpc_ros.sources.livox import LivoxScan
 
 try:
     from rclpy.event_handler import SubscriptionEventCallbacks
@@ -32,8 +34,14 @@ LARGE_CLOUDS = (
 
 
 class Listener:
-    def __init__(self, node: Node, topic: str, reliability: str, deliver: Callable[[PointCloud2], None]) -> None:
+    """It takes whichever of the `readable` types the topic's publishers have, and delivers that with each message."""
+
+    def __init__(
+        self, node: Node, topic: str, readable: tuple[str, ...], reliability: str, deliver: Callable[[str, Any], None]
+    ) -> None:
         self.topic = node.resolve_topic_name(topic)
+        self._readable, self.kind, self._type = readable, readable[0], _message_type(readable[0])
+        self.problem = ""
         self.reliability = reliability
         self._lost = 0
         self._missed = self._missed_before = 0  # by the best-effort subscription, less what the reliable one made good
@@ -58,6 +66,8 @@ class Listener:
 
     def silence_hint(self) -> str:
         offers = self.offers()
+        if self.problem:
+            return self.problem
         if not offers:
             return f"nobody publishes it. {self._alternatives()}"
         if BEST_EFFORT not in offers:
@@ -70,14 +80,16 @@ class Listener:
         topics = [
             topic
             for topic, kinds in self._node.get_topic_names_and_types()
-            if "sensor_msgs/msg/PointCloud2" in kinds and self._node.count_publishers(topic)
+            if ({CLOUD, *LIVOX} & set(kinds) or (IMAGE in kinds and "depth" in topic))
+            and self._node.count_publishers(topic)
         ]
         own = {publisher.topic_name for publisher in self._node.publishers}
         if others := [topic for topic in topics if topic not in own and not topic.endswith("/skeletons")]:
-            return f"There are clouds on {', '.join(sorted(others))}"
-        return "Nor are there clouds on another topic. A RealSense publishes them only with pointcloud.enable:=true"
+            return f"There are clouds or depth images on {', '.join(sorted(others))}"
+        return "Nor are there clouds or depth images on another topic"
 
     def follow_publishers(self) -> None:
+        self._follow_type()
         if self.reliability == "auto":
             self._keep([RELIABLE, BEST_EFFORT] if BEST_EFFORT in self.offers() else [RELIABLE])
         else:
@@ -85,6 +97,20 @@ class Listener:
 
     def close(self) -> None:
         self._keep([])
+
+    def _follow_type(self) -> None:
+        kinds = sorted({info.topic_type for info in self._node.get_publishers_info_by_topic(self.topic)})
+        self.problem = ""
+        if kinds and self.kind not in kinds:
+            kind = next((kind for kind in kinds if kind in self._readable), "")
+            try:
+                message_type = _message_type(kind)
+            except (ImportError, ValueError):
+                lacking = f"it carries {kind}, so source the workspace that has {kind.partition('/')[0]} first"
+                self.problem = lacking if kind else unreadable("it", kinds[0], self._readable)
+            else:
+                self._keep([])  # DDS allows a participant one type for each topic
+                self.kind, self._type = kind, message_type
 
     def _keep(self, policies: list[ReliabilityPolicy]) -> None:
         for policy in [policy for policy in self._subscriptions if policy not in policies]:
@@ -95,14 +121,17 @@ class Listener:
         for policy in policies:
             if policy not in self._subscriptions:
                 self._subscriptions[policy] = self._node.create_subscription(
-                    PointCloud2,
+                    self._type,
                     self._name,
-                    partial(self._on_cloud, policy) if HAS_MESSAGE_INFO else partial(self._on_cloud, policy, info={}),
+                    partial(self._on_message, policy)
+                    if HAS_MESSAGE_INFO
+                    else partial(self._on_message, policy, info={}),
                     # DDS overwrites a full queue without a word, so keep all: the inbox drops frames, and counts them.
                     QoSProfile(history=HistoryPolicy.KEEP_ALL, reliability=policy),
                     event_callbacks=SubscriptionEventCallbacks(
                         incompatible_qos=self._on_mismatch, message_lost=partial(self._on_lost, policy)
                     ),
+                    raw=self.kind in LIVOX,
                 )
         if len(policies) < 2:
             self._lost += max(self._missed, 0)
@@ -123,8 +152,8 @@ class Listener:
         elif policy == BEST_EFFORT:  # it hears every publisher, so its losses include the other's
             self._missed += event.total_count_change
 
-    def _on_cloud(self, policy: ReliabilityPolicy, cloud: PointCloud2, info: dict) -> None:
-        self._pass_on(policy, cloud, info)
+    def _on_message(self, policy: ReliabilityPolicy, message: Any, info: dict) -> None:
+        self._pass_on(policy, message, info)
         self._drain(policy)
 
     def _drain(self, policy: ReliabilityPolicy) -> None:
@@ -132,16 +161,23 @@ class Listener:
         if subscription := self._subscriptions.get(policy):
             with subscription.handle:
                 for _ in range(MAX_TAKEN):
-                    if not (taken := subscription.handle.take_message(PointCloud2, False)):
+                    if not (taken := subscription.handle.take_message(self._type, self.kind in LIVOX)):
                         break
                     self._pass_on(policy, *taken)
 
-    def _pass_on(self, policy: ReliabilityPolicy, cloud: PointCloud2, info: dict) -> None:
+    def _pass_on(self, policy: ReliabilityPolicy, message: Any, info: dict) -> None:
         self._connected.add(policy)
+        try:
+            message = LivoxScan.of(message) if self.kind in LIVOX else message
+        except InputError:
+            self._lost += 1
+            return
         if len(self._subscriptions) == 2:
             sent = info["source_timestamp"] if HAS_MESSAGE_INFO else 0
-            sample = cloud.data[:: len(cloud.data) // 512 | 1].tobytes()
-            fingerprint = hash((sent, stamp_of(cloud.header), cloud.header.frame_id, len(cloud.data), sample))
+            data, header = getattr(message, "data", b""), message.header
+            fingerprint = hash(
+                (sent, stamp_of(header), header.frame_id, len(data), bytes(data[:: len(data) // 512 | 1]))
+            )
             others = self._unpaired[BEST_EFFORT if policy == RELIABLE else RELIABLE]
             if fingerprint in others:
                 others.remove(fingerprint)
@@ -149,4 +185,9 @@ class Listener:
                 return
             self._unpaired[policy].append(fingerprint)
             self._missed -= policy == RELIABLE
-        self._deliver(cloud)
+        self._deliver(self.kind, message)
+
+
+def _message_type(kind: str) -> Any:
+    package, _, name = kind.split("/")
+    return getattr(importlib.import_module(f"{package}.msg"), name)

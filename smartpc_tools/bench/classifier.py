@@ -8,7 +8,8 @@ import numpy as np
 
 from smartpc import Classifier
 from smartpc.model import Model, ModelInfo
-from smartpc.network import PRESETS, SmartPC
+from smartpc.network.config import PRESETS
+from smartpc.network.smartpc import SmartPC
 
 DISTINCT_FRAMES = 4  # cycled, so that the processor's caches and branch predictor can't learn one
 MIN_CALLS = 3

@@ -15,6 +15,7 @@ from smartpc_tools.replay.make_bag import write_clouds
 from smartpc_tools.replay.player import Player
 from smartpc_tools.replay.scoring.summary import Summary
 from smartpc_tools.replay.scoring.truth import Truth
+from smartpc_tools.replay.topics import choose_topic
 
 RATE = 10.0  # Hz
 
@@ -33,7 +34,7 @@ def bench_replay(objects: int = 10, points: int = 2000, frames: int = 200, model
         path = Path(scratch, "bench.mcap")
         write_clouds(BagOutput(path), [cloud] * frames, "/objects", "base_link", RATE)
         with Bag(path) as bag:
-            player = Player(bag, "/objects", Settings(model=model))
+            player = Player(bag, choose_topic(bag), Settings(model=model))
             summary = Summary(list(player.pipelines), player.classes, Truth())
             started = time.perf_counter()
             for step in player.play():

@@ -12,8 +12,8 @@ from smartpc.io.fields import make_cloud
 from smartpc.io.open3d import quiet_open3d
 from smartpc.segmentation.segmenter import segment_frame
 from smartpc.segmentation.settings import SegmenterSettings
+from smartpc.simulation.boxes import camera_rays, cast, lidar_rays
 from smartpc.upright import Upright
-from smartpc_tools.bench.views import camera_rays, cast, lidar_rays
 
 # Metres: the voxel's side, the distance from the plane, and DBSCAN's gap.
 RECIPES = {"depth_camera": (0.01, 0.015, 0.03), "lidar": (0.1, 0.2, 0.5)}

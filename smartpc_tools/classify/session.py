@@ -8,14 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from smartpc import DEFAULT_MODEL
 from smartpc.errors import InputError
 from smartpc.frame import Frame
 from smartpc.io.files import read_cloud
 from smartpc.pipeline import Pipeline
 from smartpc.result import Detection, Result
-from smartpc.segmentation.settings import PRESET_MODELS, SegmenterSettings
-from smartpc.settings import Settings
+from smartpc.settings import NO_SEGMENTER, Settings
 from smartpc.terminal import format_table, printable
 from smartpc_tools.classify.picture import check_picture, draw_picture
 from smartpc_tools.classify.up_axis import doubt_z_up
@@ -28,7 +26,9 @@ def classify_files(args: Namespace) -> int:
     if args.picture:
         check_picture(args)
     settings = Settings(
-        model=args.model or PRESET_MODELS.get(args.segment, DEFAULT_MODEL),
+        model=args.model or "",
+        segmenter=args.segment or NO_SEGMENTER,
+        mapping=False,
         adaptation="none",
         device=args.device,
         up=args.up or (),
@@ -36,9 +36,7 @@ def classify_files(args: Namespace) -> int:
         classes=args.classes or (),
         threshold=Settings.threshold if args.threshold is None else args.threshold,
     )
-    pipeline = Pipeline(
-        settings, segmenter=SegmenterSettings(preset=args.segment, up=settings.up) if args.segment else None
-    )
+    pipeline = Pipeline(settings)
     rows, status = [["file", "id", "label", "score", "points", "size"]], 0
     drawn: list[tuple[str, Detection, np.ndarray | None]] = []
     for name in args.files:

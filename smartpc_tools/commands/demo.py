@@ -1,7 +1,7 @@
-"""Run the node on a simulated sensor, and save a picture of what it saw.
+"""Drive a simulated robot through a room, and save a picture of the node's map.
 
-Generated furniture is scanned by a depth camera that turns noisy half-way. The clouds reach the node over DDS,
-without leaving this machine. Labels come from the model, right or wrong.
+The robot's raw depth images and poses reach the node over DDS, without leaving this machine.
+Labels come from the model, right or wrong.
 """
 
 import argparse
@@ -17,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--model", default=DEFAULT_MODEL, help="a shipped model's name, or a weights file (default: %(default)s)")
     add("--device", default="auto", help="auto, cpu or cuda")
-    add("--seconds", type=count, default=8, help="how long the sensor runs (default: %(default)s)")
-    add("--seed", type=count, default=1, help="another one gives other proportions and headings")
+    add("--seconds", type=count, default=8, help="how long the drive takes (default: %(default)s)")
+    add("--seed", type=count, default=1, help="another one gives other noise, and moves the furniture a little")
     add("--picture", type=Path, default=Path("demo.png"), metavar="FILE", help="default: %(default)s")
 
 

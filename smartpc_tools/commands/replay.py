@@ -8,7 +8,9 @@ from smartpc.arguments import add_up, names
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("bag", type=Path, help="a ROS 2 bag's folder, or a .mcap, .db3 or ROS 1 .bag file")
-    parser.add_argument("--topic", help="the PointCloud2 topic (default: the only one)")
+    parser.add_argument("--topic", help="clouds, depth images or Livox scans (default: the only such topic)")
+    parser.add_argument("--camera-info-topic", metavar="TOPIC", help="a depth image's (default: the one beside it)")
+    parser.add_argument("--mask-topic", metavar="TOPIC", help="instance masks or 2D boxes that outline the objects")
     parser.add_argument(
         "--segment",
         nargs="?",
@@ -38,7 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     scoring = parser.add_argument_group("scoring")
     truth = scoring.add_mutually_exclusive_group()
     truth.add_argument("--labels", type=Path, metavar="CSV", help="ground truth: rows of stamp, object id, class")
+    truth.add_argument("--boxes", type=Path, metavar="CSV", help="ground truth: rows of stamp, class and a 3D box")
     truth.add_argument("--class-field", metavar="FIELD", help="ground truth: a class number for each point")
+    scoring.add_argument("--instance-field", metavar="FIELD", help="with that, each point's true object")
     scoring.add_argument(
         "--class-names", type=Path, metavar="FILE", help="a name a line for that field, from 0 (default: the model's)"
     )
@@ -46,11 +50,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     outputs = parser.add_argument_group("outputs")
     outputs.add_argument("--json", action="store_true", help="print one ~/labels record a line")
+    outputs.add_argument("--map", type=Path, metavar="FILE", help="write the map as it stands at the end, as JSON")
     outputs.add_argument("--report", type=Path, metavar="DIR", help="write DIR/index.html")
     outputs.add_argument("--out", type=Path, metavar="BAG", help="write the clouds with labels and markers, as MCAP")
     outputs.add_argument("--save-objects", type=Path, metavar="DIR", help="write the objects in a folder per class")
     outputs.add_argument(
-        "--overwrite", action="store_true", help="replace an earlier run's report and bag, if unchanged"
+        "--overwrite", action="store_true", help="replace an earlier run's map, report and bag, if unchanged"
     )
 
 

@@ -15,6 +15,7 @@ MAX_CPU_MB = 700
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--frames", type=int, default=100_000, help="default: %(default)s")
+    parser.add_argument("--raw", action="store_true", help="send a moving robot's depth images, so that it maps")
     parser.add_argument("--model", default=DEFAULT_MODEL, help="a shipped name or a weights file")
     parser.add_argument("--device", default="cpu", help=f"on a CPU, the default, the node may use {MAX_CPU_MB} MB")
 
@@ -27,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     keep_to_loopback()
     from smartpc_tools.soak import soak
 
-    figures = soak(args.frames, args.model, args.device)
+    figures = soak(args.frames, args.model, args.device, args.raw)
     growth = figures.late_mb / figures.early_mb - 1
     checks = {
         f"answered {figures.answered} of {args.frames} frames, {figures.malformed} of them malformed": (

@@ -9,22 +9,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 import rclpy
-from builtin_interfaces.msg import Time
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import PointCloud2, PointField
-from std_msgs.msg import Header
 
 from smartpc_ros.clouds import encode
+from smartpc_ros.node.cloud_node import header_of
 from smartpc_tools.driver.process import NodeProcess, free_domain, keep_to_loopback, start_node
 
 T = TypeVar("T")
 
 
 def cloud_message(cloud: np.ndarray, stamp: int = 0, frame_id: str = "base_link") -> PointCloud2:
-    sec, nanosec = divmod(stamp, 10**9)
-    return encode(cloud, Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame_id), PointCloud2, PointField)
+    return encode(cloud, header_of(stamp, frame_id), PointCloud2, PointField)
 
 
 class Client:
@@ -55,12 +52,10 @@ class Client:
         self._watched.remove(child)
         return child.stop()
 
-    def collect(self, kind: Any, topic: str, raw: bool = False, keep: int | None = None) -> deque:
+    def collect(self, kind: Any, topic: str, raw: bool = False, keep: int | None = None, qos: Any = 5000) -> deque:
         """Where the topic's messages will gather, while the client waits."""
         messages: deque = deque(maxlen=keep)
-        self.node.create_subscription(
-            kind, topic, lambda message: messages.append(message), QoSProfile(depth=5000), raw=raw
-        )
+        self.node.create_subscription(kind, topic, lambda message: messages.append(message), qos, raw=raw)
         return messages
 
     def wait(self, condition: Callable[[], T], timeout: float = 180.0) -> T:
@@ -79,12 +74,12 @@ class Client:
         while (left := deadline - time.monotonic()) > 0:
             self._executor.spin_once(left)
 
-    def connect(self, publisher: Any, *answers: deque) -> None:
-        """Sends empty clouds until one is answered on every topic. Discovery is then complete both ways."""
+    def connect(self, publisher: Any, *answers: deque, probe: Any = None) -> None:
+        """Sends empty clouds, or `probe`, until every topic has an answer. Discovery is then complete both ways."""
         self.wait(publisher.get_subscription_count)
 
         def is_answered() -> bool:
-            publisher.publish(PointCloud2())
+            publisher.publish(probe or PointCloud2())
             with contextlib.suppress(TimeoutError):
                 self.wait(lambda: all(answers), 0.25)
             return all(answers)

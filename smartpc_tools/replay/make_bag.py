@@ -9,9 +9,10 @@ from io import StringIO
 
 import numpy as np
 
+from smartpc.frame import Frame
 from smartpc.io.fields import join_objects
-from smartpc_ros.clouds import encode
-from smartpc_tools.replay.bags.records import CLOUD, Record, header, serialise, typestore
+from smartpc_ros.sources.kinds import CLOUD
+from smartpc_tools.replay.bags.records import Record, serialise_cloud
 from smartpc_tools.replay.bags.writer import BagOutput
 
 START = 10**9  # small stamps survive a spreadsheet
@@ -48,12 +49,10 @@ def write_clouds(
     labels: Callable[[], bytes] | None = None,
 ) -> None:
     """A message for each structured cloud, as it is."""
-    types = typestore().types
     with out.writing(labels) as write:
         for number, cloud in enumerate(clouds):
             stamp = _stamp(number, rate)
-            message = encode(cloud, header(stamp, frame_id), types[CLOUD], types["sensor_msgs/msg/PointField"])
-            write(Record(topic, CLOUD, stamp, serialise(message, CLOUD)))
+            write(Record(topic, CLOUD, stamp, serialise_cloud(Frame(cloud, stamp, frame_id))))
 
 
 def pause(rate: float) -> list[np.ndarray]:

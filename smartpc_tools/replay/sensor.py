@@ -3,7 +3,6 @@
 import re
 from argparse import Namespace
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,8 +10,9 @@ from smartpc.errors import InputError
 from smartpc.io.fields import measured_points
 from smartpc.segmentation.settings import PRESET_MODELS, PRESETS
 from smartpc.upright import is_optical
-from smartpc_ros.sources import read_frame
+from smartpc_ros.sources.kinds import CLOUD, LIVOX
 from smartpc_tools.replay.bags.reader import Bag
+from smartpc_tools.replay.topics import Feed, Topic
 
 CAMERA, LIDAR = "depth_camera", "lidar"
 NAMES = {
@@ -27,15 +27,10 @@ MOST = 0.9
 ENOUGH_POINTS = 100
 
 
-@dataclass(frozen=True)
-class Sensor:
-    preset: str
-    model: str
-    explanation: str
-
-
-def choose_sensor(args: Namespace, bag: Bag, topic: str, file_preset: str | None, file_model: str | None) -> Sensor:
-    """The command line decides, then the parameter file's values, then the bag."""
+def choose_sensor(
+    args: Namespace, bag: Bag, topic: Topic, file_preset: str | None, file_model: str | None
+) -> tuple[str, str]:
+    """The preset, and the explanation. The command line decides, then the parameter file's values, then the bag."""
     if args.segment != "auto":
         preset, why = args.segment, "--segment names it"
     elif file_preset:
@@ -47,25 +42,29 @@ def choose_sensor(args: Namespace, bag: Bag, topic: str, file_preset: str | None
     elif file_model:
         model, source = file_model, "the parameter file names it"
     else:
-        model, source = PRESET_MODELS[preset], "it goes with that sensor"
+        model, source = PRESET_MODELS.get(preset, ""), "it goes with that sensor"
     others = " or ".join(f"--segment {name}" for name in PRESETS if name != preset)
-    return Sensor(
-        preset,
-        model,
+    return preset, (
         f"The sensor is {preset}, because {why}. The model is {model}, because {source}. "
-        f"To choose others, pass {others}, or --model.",
+        f"To choose others, pass {others}, or --model."
     )
 
 
-def _guess(bag: Bag, topic: str) -> tuple[str, str]:
+def _guess(bag: Bag, topic: Topic) -> tuple[str, str]:
     """From the first cloud that shows anything: a sensor that is starting may send empty ones."""
-    for record in bag.records([topic]):
+    if topic.kind != CLOUD:
+        return (
+            (LIDAR, "its messages are a Livox's") if topic.kind in LIVOX else (CAMERA, "its messages are depth images")
+        )
+    for parcel in Feed(bag, topic).parcels():
         with suppress(InputError):
-            frame = read_frame(record.message())
+            frame = parcel.frame()
             points = measured_points(frame.cloud)[0]
             if len(points) >= ENOUGH_POINTS:
-                return _by_layout(frame.cloud, frame.frame_id) or _by_name(topic, frame.frame_id) or _by_view(points)
-    return _by_name(topic, "") or (LIDAR, f"no cloud has the {ENOUGH_POINTS} points that it takes to tell")
+                return (
+                    _by_layout(frame.cloud, frame.frame_id) or _by_name(topic.name, frame.frame_id) or _by_view(points)
+                )
+    return _by_name(topic.name, "") or (LIDAR, f"no cloud has the {ENOUGH_POINTS} points that it takes to tell")
 
 
 def _by_layout(cloud: np.ndarray, frame_id: str) -> tuple[str, str] | None:

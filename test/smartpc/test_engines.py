@@ -12,7 +12,7 @@ from smartpc.engines import backbone_engine, head_engine
 from smartpc.engines.checked import CheckedEngine
 from smartpc.engines.eager import EagerEngine
 from smartpc.engines.padded import PaddedEngine
-from smartpc.network import Backbone
+from smartpc.network.backbone import Backbone
 from smartpc.runtime import Runtime
 from smartpc.weights import Model, load_model
 
@@ -46,7 +46,7 @@ def probabilities(classifier):
 def test_the_cpu_engines_agree_with_the_unfolded_torch_module(name):
     model, runtime = load_model(name), Runtime("cpu")
     runtime.threads = 2
-    backbone, head = backbone_engine(model.network, runtime), head_engine(model.network, runtime)
+    backbone, head = backbone_engine(model, runtime), head_engine(model, runtime)
     for count in (1, 2, 11):
         features, spheres = backbone(*inputs(model, count))
         assert_same([*head(features), spheres], eager(model)(*inputs(model, count)))
@@ -63,7 +63,7 @@ def test_padded_frames_of_any_size_are_answered_in_order(tiny_model):
 
 def test_bfloat16_passes_the_check():
     model = load_model("modelnet40")
-    engine = CheckedEngine(lambda: eager(model, torch.bfloat16), eager(model), inputs(model, 3))
+    engine = CheckedEngine(lambda: eager(model, torch.bfloat16), lambda: eager(model), inputs(model, 3))
     assert engine.name == "torch bfloat16"
 
 
@@ -72,7 +72,7 @@ def test_an_engine_that_disagrees_is_replaced_and_reported(tiny_model, error):
     model, wrong = load_model(tiny_model), load_model(tiny_model)
     wrong.network.class_head[-1].bias.data += error
     with pytest.warns(RuntimeWarning, match="slow path"):
-        engine = CheckedEngine(lambda: eager(wrong), eager(model), inputs(model, 3))
+        engine = CheckedEngine(lambda: eager(wrong), lambda: eager(model), inputs(model, 3))
     assert "fallback: torch float32 differed" in engine.name
     assert_same(engine(*inputs(model, 3)), eager(model)(*inputs(model, 3)))
 

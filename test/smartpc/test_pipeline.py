@@ -8,7 +8,7 @@ import torch
 from smartpc.frame import Frame
 from smartpc.io.fields import join_objects
 from smartpc.model import Model
-from smartpc.network import SmartPC
+from smartpc.network.smartpc import SmartPC
 from smartpc.pipeline import Pipeline
 from smartpc.settings import Settings
 from smartpc.weights import load_model, save_model

@@ -114,7 +114,7 @@ def test_a_library_of_meshes_trains_a_model_of_its_classes(tmp_path):
     (tmp_path / "library").mkdir()
     np.savez(
         tmp_path / "library" / "kit.npz",
-        names=["chair", "table", "sofa", "box", "soda_can", "mug", "door"],
+        names=["chair", "table", "sofa", "box", "soda_can", "mug", "wardrobe"],
         scales=np.full(7, 0.3),
         vertices=np.tile(cube.vertices, (7, 1)),
         faces=np.tile(cube.faces, (7, 1)),
@@ -126,7 +126,7 @@ def test_a_library_of_meshes_trains_a_model_of_its_classes(tmp_path):
         for each in ("shards=1", "validation=0", "epochs=1", "network.width=16", "network.encoder_depth=1")
     ]
     assert main(fit(tmp_path / "library", tmp_path / "out", *options, recipe="indoor")) == 0
-    assert load_model(tmp_path / "out").info.classes == ("box", "can", "chair", "cup", "door", "sofa", "table")
+    assert load_model(tmp_path / "out").info.classes == ("box", "cabinet", "can", "chair", "cup", "sofa", "table")
     assert [path.name for path in (tmp_path / "out.run").iterdir()] == ["metrics.jsonl"]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from smartpc.network import PRESETS, NetworkConfig
+from smartpc.network.config import PRESETS, NetworkConfig
 from smartpc.network.losses import SkeletalLoss
 from smartpc_pretrain.training.recipe import load_recipe
 

@@ -6,7 +6,8 @@ from rosbags.typesys import Stores, get_typestore
 
 from smartpc.prediction import Prediction
 from smartpc.result import Detection, Result
-from smartpc_ros.markers import Markers
+from smartpc.upright import Orientation
+from smartpc_ros.markers import serialise_markers
 from support.shapes import box
 
 serialization = pytest.importorskip("rclpy.serialization", reason="needs ROS 2")
@@ -30,7 +31,7 @@ DETECTIONS = [
 
 
 def markers_of(result):
-    return serialization.deserialize_message(Markers(CLASSES).serialise(result, 0.5), MarkerArray).markers
+    return serialization.deserialize_message(serialise_markers(result, CLASSES, 0.5), MarkerArray).markers
 
 
 def drawn_spheres(markers):
@@ -42,7 +43,9 @@ def drawn_spheres(markers):
 
 @pytest.mark.parametrize("frame_id", ["x" * length for length in range(9)] + ["kamera_ü"])
 def test_ros_reads_the_bytes_at_every_alignment(frame_id):
-    markers = markers_of(Result(3 * 10**9 + 4, frame_id, DETECTIONS, up=np.array([0, 0, 1.0])))
+    markers = markers_of(
+        Result(3 * 10**9 + 4, frame_id, DETECTIONS, orientation=Orientation(np.eye(3)[2], "", np.eye(4)))
+    )
     lists, texts = ([m for m in markers if m.ns == name] for name in ("skeletons", "labels"))
     expected = np.array(sorted(np.concatenate([each.prediction.spheres for each in DETECTIONS]).tolist()))
     assert drawn_spheres(lists)[:, :3] == pytest.approx(expected[:, :3])
@@ -84,7 +87,7 @@ def test_an_empty_result_erases_nothing():
 
 @pytest.mark.parametrize("distribution", [Stores.ROS2_HUMBLE, Stores.ROS2_JAZZY, Stores.LATEST])
 def test_other_distributions_read_the_same_bytes(distribution):
-    data = Markers(CLASSES).serialise(Result(0, "map", DETECTIONS), 0.5)
+    data = serialise_markers(Result(0, "map", DETECTIONS), CLASSES, 0.5)
     markers = get_typestore(distribution).deserialize_cdr(data, "visualization_msgs/msg/MarkerArray").markers
     ours = markers_of(Result(0, "map", DETECTIONS))
     assert [(m.id, m.text, m.frame_locked) for m in markers] == [(m.id, m.text, True) for m in ours]

@@ -8,9 +8,10 @@ import pytest
 import yaml
 
 from smartpc.errors import InputError
+from smartpc.input_settings import InputSettings
 from smartpc.io.objects import ID_FIELDS
-from smartpc.segmentation.settings import PRESET_MODELS, PRESETS, SegmenterSettings
-from smartpc.settings import InputSettings, Settings
+from smartpc.segmentation.settings import PRESET_MODELS, PRESETS, SegmenterSettings, SegmenterTuning
+from smartpc.settings import Settings
 from smartpc_ros.parameter_files import ParameterFile, node_parameters
 
 ROOT = Path(__file__).parents[2]
@@ -144,19 +145,35 @@ def test_text_becomes_a_typed_value():
         assert Settings(classes=classes).classes == ("no", "night stand", "7")
 
 
-def test_arguments_override_the_file_which_overrides_the_sensors_model(tmp_path):
+BOTH_NODES = """
+    /**: {ros__parameters: {max_range: 3, threshold: 0.9}}
+    smartpc: {ros__parameters: {model: mine, up: [0, 1, 0], fixed_frame: map}}
+    segmenter: {ros__parameters: {preset: depth_camera, fixed_frame: odom, up: [], min_range: 2}}
+"""
+GIVEN = {"segmenter": "lidar", "threshold": 0.5, "reliability": "reliable"}
+SEGMENTING = SegmenterSettings(
+    preset="lidar", min_range=2, max_range=3, up=(0, 1, 0), fixed_frame="odom", reliability="reliable"
+)
+
+
+@pytest.mark.parametrize("is_separate", [False, True])
+def test_each_kind_of_sensor_has_its_model(is_separate):
     for preset, model in PRESET_MODELS.items():
-        assert node_parameters(ParameterFile(None), {}, preset)["smartpc"] == {"model": model}
-    text = """
-        /**: {ros__parameters: {max_range: 3, threshold: 0.9}}
-        smartpc: {ros__parameters: {model: mine, up: [0, 1, 0], fixed_frame: map}}
-        segmenter: {ros__parameters: {preset: depth_camera, fixed_frame: odom}}
-    """
-    given = {"threshold": 0.5, "reliability": "reliable"}
-    values = node_parameters(ParameterFile(written(tmp_path, text)), given, "lidar")
-    assert values["smartpc"] == {"model": "mine", "threshold": 0.5, "up": [0, 1, 0], "fixed_frame": "map"}
-    assert SegmenterSettings(**values["segmenter"]) == SegmenterSettings(
-        preset="lidar", max_range=3, up=(0, 1, 0), fixed_frame="odom", reliability="reliable"
+        values = node_parameters(ParameterFile(None), {"segmenter": preset}, is_separate)
+        assert Settings(**values["smartpc"]).model == model
+
+
+def test_one_node_takes_the_segmenters_section_too_and_arguments_override_both(tmp_path):
+    (values,) = node_parameters(ParameterFile(written(tmp_path, BOTH_NODES)), GIVEN).values()
+    settings = Settings(**values)
+    assert (settings.model, settings.threshold, settings.segmenting) == ("mine", 0.5, SEGMENTING)
+
+
+def test_a_separate_segmenter_gets_its_own_parameters(tmp_path):
+    values = node_parameters(ParameterFile(written(tmp_path, BOTH_NODES)), GIVEN, is_separate=True)
+    assert SegmenterSettings(**values["segmenter"]) == SEGMENTING
+    assert Settings(**values["smartpc"]) == Settings(
+        model="mine", threshold=0.5, up=(0, 1, 0), fixed_frame="map", max_range=3
     )
 
 
@@ -174,14 +191,18 @@ def test_what_the_launch_file_imports_needs_none_of_the_virtual_environments_lib
 
 
 def reference_row(kind, name):
-    rule, default = kind.rules()[name], getattr(kind(), name)
+    rule, default = kind.rules()[name], getattr(kind, name)
     shown = yaml.safe_dump([list(default) if isinstance(default, tuple) else default], default_flow_style=True)
     allowed = ", ".join(rule.choices) or ("" if rule.low is None else f"{rule.low:g} to {rule.high:g}")
     return f"| `{name}` | `{shown.strip()[1:-1]}` | {allowed} | {'yes' if rule.live else 'no'} | {rule.description} |"
 
 
 @pytest.mark.parametrize(
-    ("page", "kind", "inherited"), [("node.md", Settings, {}), ("sensors.md", SegmenterSettings, InputSettings.rules())]
+    ("page", "kind", "inherited"),
+    [
+        ("node.md", Settings, SegmenterTuning.rules().keys() - InputSettings.rules()),
+        ("sensors.md", SegmenterSettings, InputSettings.rules()),
+    ],
 )
 def test_the_reference_is_in_step_with_the_code(page, kind, inherited):
     section = re.search(r"^## Parameters$(.*?)(?=^## |\Z)", (ROOT / "docs" / page).read_text(), re.S | re.M)[1]

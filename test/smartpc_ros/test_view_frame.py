@@ -1,8 +1,7 @@
 import pytest
 
 from smartpc_ros.view_frame import view_frame
-from smartpc_tools.replay.transforms import Transforms
-from support.bags import tf_record
+from support.bags import tf_record, tree_of
 
 OPTICAL = "front_camera_depth_optical_frame"
 REALSENSE = [("front_camera_link", "front_camera_depth_frame"), ("front_camera_depth_frame", OPTICAL)]
@@ -19,7 +18,5 @@ REALSENSE = [("front_camera_link", "front_camera_depth_frame"), ("front_camera_d
     ],
 )
 def test_the_frame_for_rviz_is_one_that_tf_joins_to_the_clouds(links, fixed_frame, chosen):
-    transforms = Transforms()
-    for parent, child in links:
-        transforms.add(tf_record(parent, child, 0).message(), is_static=True)
+    transforms = tree_of(tf_record(parent, child, 0, topic="/tf_static") for parent, child in links)
     assert view_frame(f"/{OPTICAL}", fixed_frame, transforms.lookup) == chosen

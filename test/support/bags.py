@@ -8,9 +8,12 @@ from rosbags import rosbag1, rosbag2
 from scipy.spatial.transform import Rotation
 
 from smartpc.io.fields import join_objects
+from smartpc.transforms import Transforms
 from smartpc_ros.clouds import encode
+from smartpc_ros.sources.kinds import CLOUD
+from smartpc_ros.sources.poses import add_transform
 from smartpc_tools.cli import main
-from smartpc_tools.replay.bags.records import CLOUD, TRANSFORMS, Record, build, header, serialise, typestore
+from smartpc_tools.replay.bags.records import TRANSFORMS, Record, build, header, serialise, typestore
 
 SECOND = 10**9
 
@@ -42,6 +45,14 @@ def tf_record(parent, child, stamp, shift=(0, 0, 0), turn=(0, 0, 0), topic="/tf"
     transform = build("geometry_msgs/msg/Transform", build("geometry_msgs/msg/Vector3", *shift), rotation)
     stamped = build("geometry_msgs/msg/TransformStamped", header(stamp, parent), child, transform)
     return Record(topic, TRANSFORMS, stamp, serialise(build(TRANSFORMS, [stamped]), TRANSFORMS))
+
+
+def tree_of(records):
+    transforms = Transforms()
+    for record in records:
+        for stamped in record.message().transforms:
+            add_transform(transforms, stamped, record.topic == "/tf_static")
+    return transforms
 
 
 def write_ros2(path, records, storage="MCAP", compression="NONE"):

@@ -1,6 +1,6 @@
 """What a sensor sees of boxes on a floor. Views are in metres, from the sensor, along the world's axes."""
 
-from smartpc_tools.bench.views import camera_rays, cast, lidar_rays
+from smartpc.simulation.boxes import camera_rays, cast, lidar_rays
 
 # A box is its low and high corner. The floor is z = 0.
 CRATES = [((1.6, -0.7, 0), (2.0, -0.3, 0.6)), ((2.1, 0.2, 0), (2.6, 0.6, 0.9))]

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from smartpc.adaptation.modes import Tent, Views
 from smartpc.model import Model
-from smartpc.network import Backbone
+from smartpc.network.backbone import Backbone
 from smartpc.preprocess import Batch
 from smartpc.runtime import Runtime, has_fast_bfloat16
 

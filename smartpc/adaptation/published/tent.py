@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from smartpc.adaptation.modes import Tent
 from smartpc.adaptation.published.network_adapter import NetworkAdapter
-from smartpc.network import Backbone
+from smartpc.network.backbone import Backbone
 from smartpc.preprocess import Batch
 
 M = TypeVar("M", bound=Tent)

@@ -16,7 +16,7 @@ from rosbags import rosbag1, rosbag2
 from smartpc.errors import InputError
 from smartpc.files import blaming, real_path
 from smartpc_tools.replay.bags.marks import METADATA_FILE, is_bag_folder
-from smartpc_tools.replay.bags.records import CLOUD, OLD_TRANSFORMS, TRANSFORMS, Record
+from smartpc_tools.replay.bags.records import OLD_TRANSFORMS, TRANSFORMS, Record
 from smartpc_tools.replay.bags.salvage import SALVAGERS, Raw, zstd
 
 STORAGE_FILE = re.compile(r".*\.(mcap|db3|bag)(\.zstd|\.zst|\.active)?")
@@ -44,20 +44,6 @@ class Bag(ExitStack):
 
     def topics(self, msgtype: str) -> list[str]:
         return sorted(topic for (topic, kind), count in self.counts.items() if count and _current(kind) == msgtype)
-
-    def cloud_topic(self, wanted: str | None = None) -> str:
-        topics = self.topics(CLOUD)
-        matching = [topic for topic in topics if wanted is None or topic.lstrip("/") == wanted.lstrip("/")]
-        if len(matching) == 1:
-            return matching[0]
-        if not topics:
-            others = ", ".join(sorted({topic for topic, _ in self.counts})) or "none"
-            raise InputError(
-                "; ".join([f"{self.path} has no PointCloud2 messages; its topics: {others}", *self.warnings])
-            )
-        options = "".join(f"\n  --topic {topic}  ({self.counts[topic, CLOUD]} messages)" for topic in topics)
-        problem = f"has no clouds on {wanted}" if wanted else "has several cloud topics"
-        raise InputError(f"{self.path} {problem}; choose one:{options}")
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         """In the order in which they were recorded."""

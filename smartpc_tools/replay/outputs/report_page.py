@@ -40,6 +40,20 @@ PAGE = """<!doctype html>
   {% for row in table[1:] %}<tr>{% for cell in row %}<td>{{ cell }}</td>{% endfor %}</tr>{% endfor %}
 </table>
 {% endmacro %}
+{% if map %}
+<h2>The map <small>from above, in {{ map.frame_id }}</small></h2>
+<img src="{{ map.picture }}" alt="The map from above">
+<div class="gallery">
+  {% for found in map.objects %}
+  <figure>{% if found.picture %}<img src="{{ found.picture }}" alt="The fused points and the skeleton">{% endif %}
+  <figcaption><b>{{ found.label }}</b> {{ '%.2f' % found.score }}
+    <br><small>id {{ found.id }}, at {{ found.center | map('round', 2) | join(', ') }}
+    <br>{{ found.size | map('round', 2) | join(' x ') }} m</small>
+  </figcaption></figure>
+  {% endfor %}
+</div>
+{% endif %}
+
 <h2>Summary</h2>
 <div class="scroll">
 {{ show(overview) }}
@@ -80,6 +94,16 @@ Published labels are smoothed over time, and unknown when unsure.</p>
   </tr>
   {% endfor %}
 </table></div>
+{% endif %}
+
+{% if worst_frames %}
+<h2>Worst frames <small>{{ mode }}; from above: green is right, red is wrong or false, orange is missed</small></h2>
+<div class="row">
+  {% for frame in worst_frames %}
+  <section><img src="{{ frame.picture }}" alt="A frame from above">
+  <small>stamp {{ frame.stamp }}; errors: {{ frame.errors }}</small></section>
+  {% endfor %}
+</div>
 {% endif %}
 
 {% for title, tiles in galleries.items() if tiles %}

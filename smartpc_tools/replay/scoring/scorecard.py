@@ -10,6 +10,7 @@ import numpy as np
 from smartpc.prediction import UNKNOWN
 from smartpc.result import Detection, Result
 from smartpc_tools.replay.scoring.tallies import Extremes, Percentiles, Timeline
+from smartpc_tools.replay.scoring.truth import NOTHING
 
 MISSED = "(missed)"  # the guess for a labelled object that was not found
 EXAMPLES = 12
@@ -32,6 +33,8 @@ class Scorecard:
         self._classes = classes
         self.confusion: Counter[tuple[str, str]] = Counter()  # by truth and guess
         self.labels: Counter[str] = Counter()  # as published
+        self._on_nothing: Counter[str] = Counter()  # labels likewise
+        self._wrong_labels = self._right_names = 0
         self.latency = Percentiles()
         self.accuracy_over_time, self.latency_over_time = Timeline(), Timeline()
         self.least_certain, self.wrong = Extremes[Example](EXAMPLES), Extremes[Example](EXAMPLES)
@@ -44,6 +47,8 @@ class Scorecard:
             self.latency_over_time.add(time, latency)
         right = []
         for detection, truth in zip(result.detections, truths, strict=True):
+            self._on_nothing[detection.label] += truth == NOTHING
+            truth = None if truth == NOTHING else truth
             guess = self._guess(detection, truth)
             example = Example(detection, guess, truth, result.stamp, result.up)
             self.labels[detection.label] += 1
@@ -54,6 +59,8 @@ class Scorecard:
                 right.append(guess == truth)
                 self.confusion[truth, guess] += 1
                 self._right_labels += detection.label == truth
+                self._wrong_labels += detection.label not in (truth, UNKNOWN)
+                self._right_names += detection.label == truth != UNKNOWN
                 if guess != truth:
                     self.wrong.offer(detection.id, detection.prediction.score, example)
         self.found += len(right)
@@ -76,6 +83,16 @@ class Scorecard:
     def right_labels(self) -> float:
         """The share of published labels that are right: after rejection and smoothing."""
         return _share(self._right_labels, self.confusion.total())
+
+    @property
+    def false_objects(self) -> int:
+        """Named as a class that the truth has, where it has no object."""
+        return sum(self._on_nothing[name] for name in self.support() if name != UNKNOWN)
+
+    @property
+    def published_f1(self) -> float:
+        wanted = sum(count for name, count in self.support().items() if name != UNKNOWN)
+        return _share(2 * self._right_names, wanted + self._right_names + self._wrong_labels + self.false_objects)
 
     @property
     def unknown(self) -> float:

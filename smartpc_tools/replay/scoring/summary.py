@@ -9,10 +9,14 @@ from smartpc.prediction import UNKNOWN
 from smartpc.terminal import counted
 from smartpc_tools.replay.player import Step
 from smartpc_tools.replay.scoring.problems import Problems
+from smartpc_tools.replay.scoring.scene_truth import SceneTruth
 from smartpc_tools.replay.scoring.scorecard import Scorecard
-from smartpc_tools.replay.scoring.truth import Truth
+from smartpc_tools.replay.scoring.tallies import Extremes
+from smartpc_tools.replay.scoring.truth import NOTHING, Truth
+from smartpc_tools.replay.scoring.worst_frames import JudgedFrame
 
 Table = list[list[str]]  # the first row is the heading
+WORST_FRAMES = 6
 
 
 class Summary:
@@ -22,11 +26,12 @@ class Summary:
         self.messages = 0
         self.duration = 0.0
         self._truth = truth
-        self._spelling = {plain_name(name): name for name in [*classes, UNKNOWN]}
+        self._spelling = {plain_name(name): name for name in [*classes, UNKNOWN, NOTHING]}
         self._foreign: dict[str, str] = {}
         self._problems = Problems()
         self._up_sources: Counter[str] = Counter()
         self._start = 0
+        self.worst_frames, self._judged = Extremes[JudgedFrame](WORST_FRAMES), set[str]()
 
     def add(self, step: Step) -> None:
         self._start = self._start if self.messages else step.record.time
@@ -36,9 +41,15 @@ class Summary:
         truths = [name and self._class_called(name) for name in self._truth(step)]
         for mode, card in self.cards.items():
             card.add(step.results[mode], truths, time, step.seconds.get(mode))
+        if self._truth.in_frame is not None:
+            objects = [(self._class_called(name), rows, is_found) for name, rows, is_found in self._truth.in_frame]
+            self._judged |= {name for name, _, _ in objects} - {UNKNOWN}
+            frame = JudgedFrame.of(step.result, truths, [each[:2] for each in objects if not each[2]], self._judged)
+            if frame.errors:
+                self.worst_frames.offer(self.messages, frame.errors, frame)
         self._problems.add(step.result.problems)
         if step.result.detections:
-            self._up_sources[step.result.up_source] += 1
+            self._up_sources[step.result.orientation.source] += 1
 
     def finish(self) -> None:
         """Only after the last message is it known which labelled objects were missed."""
@@ -71,6 +82,9 @@ class Summary:
                 overview.append(self._row("right among those found", "{:.1%}", lambda card: card.accuracy_of_found))
                 overview.append(self._row("missed", "{}", lambda card: card.missed))
             overview.append(self._row("published labels right", "{:.1%}", lambda card: card.right_labels))
+            if isinstance(self._truth, SceneTruth):
+                overview.append(self._row("false objects", "{}", lambda card: card.false_objects))
+                overview.append(self._row("F1 of published labels", "{:.2f}", lambda card: card.published_f1))
         overview.append(self._row("unknown", "{:.1%}", lambda card: card.unknown))
         overview.append(self._row("tracks", "{}", lambda card: card.tracks))
         overview.append(self._row("label flips per track", "{:.2f}", lambda card: card.flips_per_track))

@@ -14,10 +14,13 @@ from smartpc_tools.replay.player import Step
 from smartpc_tools.replay.scoring.labels_file import read_labels
 
 SHOWN = 5
+NOTHING = "(nothing)"  # the truth of what is no labelled object, or a second piece of one
 
 
 class Truth:
     """None at all. Subclasses give a class name for each detection that has one."""
+
+    in_frame: list[tuple[str, np.ndarray, bool]] | None = None  # the last frame's objects: class, rows, whether found
 
     def __call__(self, step: Step) -> list[str | None]:
         return [None] * len(step.result.detections)
@@ -40,9 +43,7 @@ class CsvTruth(Truth):
 
     def __call__(self, step: Step) -> list[str | None]:
         self._first_frame = self._first_frame or step.stamp
-        place = bisect.bisect(self._stamps, step.stamp)
-        stamp = min(self._stamps[max(place - 1, 0) : place + 1], key=lambda near: abs(near - step.stamp))
-        if abs(stamp - step.stamp) > self._file.tolerance:
+        if (stamp := nearest_stamp(self._stamps, step.stamp, self._file.tolerance)) is None:
             return super().__call__(step)
         # Objects that come one to a message are numbered in their order of arrival.
         ids = [self._messages[stamp] if d.segment_id is None else d.segment_id for d in step.result.detections]
@@ -97,6 +98,12 @@ class FieldTruth(Truth):
             f"not scored, as --class-names has no name for the '{self._field}': {counted(self._unnamed, 'object')}"
         )
         return [problem] if self._unnamed else []
+
+
+def nearest_stamp(stamps: list[int], stamp: int, tolerance: int) -> int | None:
+    place = bisect.bisect(stamps, stamp)
+    nearest = min(stamps[max(place - 1, 0) : place + 1], key=lambda near: abs(near - stamp))
+    return nearest if abs(nearest - stamp) <= tolerance else None
 
 
 def seconds_text(stamp: int) -> str:

@@ -7,8 +7,9 @@ import torch
 from smartpc import Classifier
 from smartpc.adaptation.modes import parse_mode
 from smartpc.adaptation.views import AUGMENTATIONS, make_views
-from smartpc.network import PRESETS, SmartPC
+from smartpc.network.config import PRESETS
 from smartpc.network.losses import SkeletalLoss
+from smartpc.network.smartpc import SmartPC
 from smartpc.preprocess import Preprocessing, group
 from smartpc.runtime import Runtime
 from smartpc.weights import Model, ModelInfo

@@ -11,7 +11,6 @@ from smartpc.io.fields import join_objects, make_cloud
 from smartpc.io.files import read_cloud
 from smartpc.model import Model
 from smartpc.pipeline import Pipeline
-from smartpc.segmentation.settings import SegmenterSettings
 from smartpc.settings import Settings
 from smartpc.weights import load_model, save_model
 from support.robots import shift, tree
@@ -27,9 +26,9 @@ STREETS = [lidar_view(TRAFFIC), lidar_view([*TRAFFIC, wall(14)], height=0.7, low
 def answer(tiny_model, tmp_path_factory):
     tiny, path = load_model(tiny_model), tmp_path_factory.mktemp("sized") / "sized.safetensors"
     save_model(Model(tiny.network, replace(tiny.info, max_size=40.0)), path)
-    settings, poses = Settings(model=str(path), adaptation="none", threshold=0), {}
+    settings, poses = Settings(model=str(path), adaptation="none", threshold=0, mapping=False), {}
     pipelines = {
-        preset: Pipeline(settings, tree(poses), SegmenterSettings(preset=preset) if preset else None)
+        preset: Pipeline(replace(settings, segmenter=preset or "none"), tree(poses))
         for preset in (CAMERA, LIDAR, SEGMENTED)
     }
 
@@ -37,7 +36,7 @@ def answer(tiny_model, tmp_path_factory):
         poses.clear()
         poses.update(tf)
         pipelines[preset].reset()
-        pipelines[preset].change(replace(settings, up=up))
+        pipelines[preset].change(replace(pipelines[preset].settings, up=up))
         return pipelines[preset](Frame(cloud if cloud.dtype.names else make_cloud(cloud.astype("f4")), 1, frame_id))
 
     return answer

@@ -9,7 +9,8 @@ from smartpc.errors import InputError
 from smartpc.io.fields import coordinates, make_cloud
 from smartpc.io.objects import split_objects
 from smartpc_ros.clouds import MAX_POINTS, decode, encode
-from smartpc_tools.replay.bags.records import CLOUD, Record, build, header
+from smartpc_ros.sources.kinds import CLOUD
+from smartpc_tools.replay.bags.records import Record, build, header
 from support.bags import as_message
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)

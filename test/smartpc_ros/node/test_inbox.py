@@ -3,6 +3,8 @@ import array
 import pytest
 
 from smartpc_ros.node.inbox import MAX_BYTES, Inbox, Letter
+from smartpc_ros.sources.kinds import CLOUD
+from smartpc_ros.sources.source import Parcel
 
 PointCloud2 = pytest.importorskip("sensor_msgs.msg", reason="needs ROS 2").PointCloud2
 
@@ -11,7 +13,7 @@ def letter(arrival, second=0, sensor="camera", whole=True, data=None):
     cloud = PointCloud2(data=data or [])
     cloud.header.stamp.sec, cloud.header.stamp.nanosec = divmod(round(second * 1e9), 10**9)
     cloud.header.frame_id = sensor
-    return Letter(cloud, arrival, whole)
+    return Letter(Parcel(CLOUD, cloud), arrival, whole)
 
 
 def test_the_wait_does_not_grow_under_overload():

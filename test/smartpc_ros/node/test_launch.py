@@ -43,14 +43,21 @@ def test_segmented_input_on_another_topic(tiny_model):
         assert rig.stop(child) == 0
 
 
-def test_a_lidar_in_a_namespace_with_a_parameter_file(tmp_path):
+@pytest.mark.parametrize("cutter", ["smartpc", "segmenter"])
+def test_a_lidar_in_a_namespace_with_a_parameter_file(tmp_path, cutter):
     file = tmp_path / "robot.yaml"
     file.write_text("smartpc:\n  ros__parameters: {smoothing: 0.5, threshold: 0.9, classes: []}\n")
-    arguments = ["segmenter:=lidar", "topic:=/velodyne", "namespace:=robot", f"params_file:={file}", "threshold:=0.25"]
-    with Rig("/velodyne", "/robot/smartpc") as rig:
+    arguments = [
+        "sensor:=velodyne",
+        f"separate_segmenter:={str(cutter == 'segmenter').lower()}",
+        "namespace:=robot",
+        f"params_file:={file}",
+        "threshold:=0.25",
+    ]
+    with Rig("/velodyne_points", "/robot/smartpc") as rig:
         launch(rig, *arguments, "up:=[0, 0, 1.0]", "max_wait:=600", "max_range:=25.0")
-        assert parameters(rig, "model", "smoothing", "threshold") == ["street", 0.5, 0.25]
-        assert parameters(rig, "preset", "up", "max_range", node="/robot/segmenter") == ["lidar", [0, 0, 1], 25]
+        assert parameters(rig, "smoothing", "threshold") == [0.5, 0.25] and rig.diagnosis()["model"] == "street"
+        assert parameters(rig, "up", "max_range", node=f"/robot/{cutter}") == [[0, 0, 1], 25]
         scene = [box((0, 0, -1), (20, 20, 0), 20_000), *(cloud + np.array([4, 0, -0.6]) for cloud in row(2, 3))]
         assert len(rig.ask(single(np.concatenate(scene)))["objects"]) == 2
 

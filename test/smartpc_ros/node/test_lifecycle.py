@@ -21,22 +21,18 @@ from support.shapes import row
 WATCHED_NODE = """
 import sys, torch
 from smartpc import Classifier
-from smartpc import Classifier
+from smartpc_ros import markers, skeletons
 from smartpc_ros.classifier_node import main
-from smartpc import Classifier
-from smartpc_ros import skeletons
-from smartpc import Classifier
-from smartpc_ros.markers import Markers
 
-predict = Classifier.predict
-def predict_few(self, batch, ids=None):
+prepare = Classifier.prepare
+def prepare_few(self, clouds, *arguments, **more):
     print("classifying", flush=True)
-    if len(batch) == 13:
+    if len(clouds) == 13:
         raise torch.OutOfMemoryError("CUDA out of memory")
-    return predict(self, batch, ids)
-Classifier.predict = predict_few
-serialise = Markers.serialise
-Markers.serialise = lambda *arguments: print("made markers", flush=True) or serialise(*arguments)
+    return prepare(self, clouds, *arguments, **more)
+Classifier.prepare = prepare_few
+serialise = markers.serialise_markers
+markers.serialise_markers = lambda *arguments: print("made markers", flush=True) or serialise(*arguments)
 make_cloud = skeletons.skeletons_cloud
 skeletons.skeletons_cloud = lambda result: print("made skeletons", flush=True) or make_cloud(result)
 sys.exit(main())

@@ -32,9 +32,11 @@ def test_it_warns_of_each_misspelt_name(misdirected):
 
 def test_it_lists_the_clouds_that_it_could_listen_to(misdirected):
     rig = misdirected
-    rig.diagnosis(lambda status: "nobody publishes it. There are clouds on /objects." in status["message"])
+    rig.diagnosis(
+        lambda status: "nobody publishes it. There are clouds or depth images on /objects." in status["message"]
+    )
     rig.node.destroy_publisher(rig.clouds)
-    rig.diagnosis(lambda status: "pointcloud.enable:=true" in status["message"])
+    rig.diagnosis(lambda status: "Nor are there clouds" in status["message"])
 
 
 def test_an_adaptation_mode_may_have_settings(misdirected):

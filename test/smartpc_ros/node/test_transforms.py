@@ -1,16 +1,14 @@
-"""Against the real tf2."""
+"""Poses over /tf where its messages are installed, and over `transforms` everywhere."""
 
 import numpy as np
 import pytest
 
 from support.live import column, labelled
 
-pytest.importorskip("tf2_ros", reason="needs tf2_ros")
-
+# isort: split
 from geometry_msgs.msg import TransformStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from scipy.spatial.transform import Rotation
-from tf2_msgs.msg import TFMessage
 
 from support.shapes import box, camera_pose, row, seen_from
 
@@ -21,21 +19,32 @@ def link(parent, child, pose, second):
     shift, turn = message.transform.translation, message.transform.rotation
     shift.x, shift.y, shift.z = pose[:3, 3].tolist()
     turn.x, turn.y, turn.z, turn.w = Rotation.from_matrix(pose[:3, :3]).as_quat().tolist()
-    return TFMessage(transforms=[message])
+    return message
 
 
-def test_up_and_tracking_follow_tf_when_it_is_late_and_when_a_bag_loops(rig):
-    moving = rig.node.create_publisher(TFMessage, "/tf", 100)
+def senders(rig, topic):
+    """Of moving and of static transforms."""
+    if topic == "transforms":
+        publisher = rig.node.create_publisher(TransformStamped, topic, 100)
+        rig.wait(publisher.get_subscription_count)
+        return publisher.publish, publisher.publish
+    kind = pytest.importorskip("tf2_msgs.msg", reason="needs tf2_msgs").TFMessage
     latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    static = rig.node.create_publisher(TFMessage, "/tf_static", latched)
-    rig.wait(lambda: moving.get_subscription_count() and static.get_subscription_count())
+    publishers = rig.node.create_publisher(kind, "/tf", 100), rig.node.create_publisher(kind, "/tf_static", latched)
+    rig.wait(lambda: all(each.get_subscription_count() for each in publishers))
+    return [lambda message, each=each: each.publish(kind(transforms=[message])) for each in publishers]
+
+
+@pytest.mark.parametrize("topic", ["transforms", "/tf"])
+def test_up_and_tracking_follow_tf_when_it_is_late_and_when_a_bag_loops(rig, topic):
+    send_moving, send_static = senders(rig, topic)
     mount = camera_pose(pitch=35)
-    static.publish(link("base_link", "eye_optical_frame", mount, 0))
+    send_static(link("base_link", "eye_optical_frame", mount, 0))
 
     def drive(second, step):
         base = np.eye(4)
         base[:3, :3], base[0, 3] = Rotation.from_euler("z", 30 * (-1) ** step, degrees=True).as_matrix(), -step
-        moving.publish(link("odom", "base_link", base, second))
+        send_moving(link("odom", "base_link", base, second))
         rig.pause(0.05)
         rig.state()  # two round trips through the executor, which has by then read the transform
         rig.state()

@@ -17,6 +17,7 @@ from smartpc_tools.replay.bags.reader import Bag
 from smartpc_tools.replay.player import Player
 from smartpc_tools.replay.scoring.summary import Summary
 from smartpc_tools.replay.scoring.truth import Truth
+from smartpc_tools.replay.topics import choose_topic
 from support.bags import SECOND, blob, cloud_record, smartpc, tf_record, two_objects, write_ros1, write_ros2
 
 
@@ -203,7 +204,7 @@ def test_a_long_track_is_saved_as_views_from_all_of_its_life(replay, tmp_path):
 
 def test_memory_does_not_grow_with_the_bag(tiny_model, tmp_path):
     with Bag(write_ros2(tmp_path / "long", two_objects(260), "SQLITE3")) as bag:
-        player = Player(bag, "/objects", Settings(model=str(tiny_model)))
+        player = Player(bag, choose_topic(bag), Settings(model=str(tiny_model)))
         summary, held = Summary(["stream"], player.classes, Truth()), []
         for number, step in enumerate(player.play()):
             summary.add(step)
@@ -227,8 +228,8 @@ def test_a_real_robot_s_object(replay, shared):
     assert can["center"] == pytest.approx([0.78, 0.17, 0.84], abs=0.02)
     assert can["size"] == pytest.approx([0.37, 0.14, 0.18], abs=0.02)
     with Bag(shared / "data/bags/watercan.bag") as bag:
-        (step,) = Player(bag, bag.cloud_topic(), Settings()).play()
-    assert (step.result.up_source, len(step.result.detections[0].points)) == ("tf, toward odom", 13966)
+        (step,) = Player(bag, choose_topic(bag), Settings()).play()
+    assert (step.result.orientation.source, len(step.result.detections[0].points)) == ("tf, toward odom", 13966)
 
 
 def test_a_real_lidar_s_sweeps(capfd, shared):

@@ -5,8 +5,11 @@ from smartpc_tools.cli import main
 pytest.importorskip("rclpy", reason="needs ROS 2")
 
 
-def test_a_short_soak_is_answered_in_full(tiny_model, capsys):
-    main(["soak", "--frames", "600", "--model", str(tiny_model)])  # too short for memory to have settled
+@pytest.mark.parametrize(("frames", "options"), [(600, []), (100, ["--raw"])])
+def test_a_short_soak_is_answered_in_full(tiny_model, capsys, frames, options):
+    main(
+        ["soak", "--frames", str(frames), "--model", str(tiny_model), *options]
+    )  # too short for memory to have settled
     report = capsys.readouterr().out
-    assert "ok     answered 600 of 600 frames, 6 of them malformed" in report
+    assert f"ok     answered {frames} of {frames} frames, {frames // 100} of them malformed" in report
     assert "ok     exit status 0" in report

@@ -7,6 +7,7 @@ import pytest
 from smartpc.errors import InputError
 from smartpc_tools.replay.bags.reader import Bag
 from smartpc_tools.replay.bags.records import TRANSFORMS
+from smartpc_tools.replay.topics import choose_topic
 from support.bags import SECOND, tf_record, two_objects, write_ros1, write_ros2
 
 RECORDS = two_objects(160)  # over a megabyte, so more than one chunk
@@ -23,7 +24,7 @@ ROS2 = [
 
 def read(path):
     with Bag(path) as bag:
-        return [(record.time, record.cdr()) for record in bag.records([bag.cloud_topic()])], bag.warnings
+        return [(record.time, record.cdr()) for record in bag.records([choose_topic(bag).name])], bag.warnings
 
 
 def expected(count=None):
@@ -88,10 +89,10 @@ def test_messages_left_in_the_write_ahead_log_by_a_crash(tmp_path):
 
 def test_several_cloud_topics_are_listed_as_options(tmp_path):
     with Bag(write_ros2(tmp_path / "bag", two_objects(2, topic="/left") + two_objects(3, topic="/right"))) as bag:
-        assert bag.cloud_topic("right") == "/right"
+        assert choose_topic(bag, "right").name == "/right"
         for wanted in (None, "/middle"):
             with pytest.raises(InputError, match=r"--topic /left  \(2 messages\)\n  --topic /right  \(3"):
-                bag.cloud_topic(wanted)
+                choose_topic(bag, wanted)
 
 
 def test_what_is_no_bag_of_clouds_is_refused_with_the_cause(tmp_path):

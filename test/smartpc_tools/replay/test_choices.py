@@ -8,6 +8,7 @@ from smartpc.settings import Settings
 from smartpc_tools.replay.bags.reader import Bag
 from smartpc_tools.replay.modes import choose_modes
 from smartpc_tools.replay.sensor import choose_sensor
+from smartpc_tools.replay.topics import choose_topic
 from support.bags import SECOND, blob, cloud_record, write_ros2
 
 AHEAD = blob(size=(1, 2, 1))
@@ -30,9 +31,9 @@ AROUND = np.concatenate([AHEAD, -AHEAD])
 def test_the_kind_of_sensor_is_told_from_its_first_cloud_with_points(tmp_path, cloud, frame_id, preset, why):
     records = [cloud_record(each, SECOND, frame_id) for each in (make_cloud(AHEAD[:0]), cloud)]
     with Bag(write_ros2(tmp_path / "bag", records)) as bag:
-        sensor = choose_sensor(Namespace(segment="auto", model=None), bag, "/objects", None, None)
-    assert (sensor.preset, sensor.model) == (preset, {"lidar": "street", "depth_camera": "indoor"}[preset])
-    assert why in sensor.explanation
+        chosen, explanation = choose_sensor(Namespace(segment="auto", model=None), bag, choose_topic(bag), None, None)
+    assert chosen == preset and why in explanation
+    assert f"The model is {'street' if preset == 'lidar' else 'indoor'}" in explanation
 
 
 @pytest.mark.parametrize(

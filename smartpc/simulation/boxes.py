@@ -22,11 +22,17 @@ def lidar_rays(lowest: float, highest: float, beams: int, step: float) -> np.nda
 
 def cast(boxes: ArrayLike, height: float, rays: np.ndarray, reach: float, noise: float) -> np.ndarray:
     """A box is its low and its high corner. The sensor is `height` over the origin."""
+    nearest = first_hits(np.vstack([np.reshape(boxes, (-1, 2, 3)), [FLOOR]]) - (0, 0, height), rays)
+    nearest += np.random.default_rng(0).normal(0, noise, len(rays))
+    return rays[nearest < reach] * nearest[nearest < reach, None]
+
+
+def first_hits(boxes: np.ndarray, rays: np.ndarray) -> np.ndarray:
+    """How many of its own lengths each ray goes from the origin until it meets a box, or infinity."""
     nearest = np.full(len(rays), np.inf)
     inverse = np.ascontiguousarray(1 / (rays.T + 1e-12))
-    for corners in np.vstack([np.reshape(boxes, (-1, 2, 3)), [FLOOR]]) - (0, 0, height):
+    for corners in boxes:
         low, high = corners[:, :, None] * inverse
         first, last = np.minimum(low, high).max(axis=0), np.maximum(low, high).min(axis=0)
         np.minimum(nearest, first, out=nearest, where=(first > 0) & (first <= last))
-    nearest += np.random.default_rng(0).normal(0, noise, len(rays))
-    return rays[nearest < reach] * nearest[nearest < reach, None]
+    return nearest

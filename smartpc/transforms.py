@@ -1,15 +1,15 @@
-"""The part of tf2 that replay needs: a tree of frames, with a short history."""
+"""A tree of frames with a short history, as tf2 keeps. The node and replay share it, so they place clouds alike."""
 
 import bisect
+import math
+import threading
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from smartpc_ros.sources import stamp_of
-
 HISTORY = 10 * 10**9  # nanoseconds, as in tf2
+MAX_FRAMES, MAX_POSES = 4096, 10_000  # the latter for each frame, whose clock may stand still
 
 
 @dataclass
@@ -25,7 +25,7 @@ class _Link:
         place = bisect.bisect(self.stamps, stamp)
         self.stamps.insert(place, stamp)
         self.poses.insert(place, pose)
-        expired = bisect.bisect_left(self.stamps, self.stamps[-1] - HISTORY)
+        expired = max(bisect.bisect_left(self.stamps, self.stamps[-1] - HISTORY), len(self.stamps) - MAX_POSES)
         del self.stamps[:expired], self.poses[:expired]
 
     def covers(self, stamp: int) -> bool:
@@ -44,23 +44,34 @@ class _Link:
 
 
 class Transforms:
+    """One thread may add while another looks up."""
+
     def __init__(self) -> None:
         self._links: dict[str, _Link] = {}
+        self._lock = threading.Lock()
 
-    def add(self, message: Any, is_static: bool, only_new_frames: bool = False) -> None:
-        for stamped in message.transforms:
-            parent, child = stamped.header.frame_id.lstrip("/"), stamped.child_frame_id.lstrip("/")
-            t, q = stamped.transform.translation, stamped.transform.rotation
-            is_valid = abs(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 0.01 and parent != child
-            link = self._links.get(child)
-            if not is_valid or (link and only_new_frames):
-                continue
+    def __contains__(self, child: str) -> bool:
+        return child in self._links
+
+    def add(self, parent: str, child: str, stamp: int, pose: tuple[float, ...], is_static: bool) -> None:
+        """`pose` is x, y, z and a quaternion. As in tf2, one that makes no sense is ignored."""
+        if parent == child or not (abs(math.hypot(*pose[3:]) - 1) < 0.005 and math.isfinite(sum(pose))):
+            return
+        with self._lock:
+            link = self._links.pop(child, None)
             if link is None or (link.parent, link.is_static) != (parent, is_static):
-                link = self._links[child] = _Link(parent, is_static)
-            link.add(stamp_of(stamped.header), (t.x, t.y, t.z, q.x, q.y, q.z, q.w))
+                link = _Link(parent, is_static)
+            link.add(stamp, pose)
+            self._links[child] = link
+            if len(self._links) > MAX_FRAMES:  # some programs make a frame for each thing that they see
+                del self._links[next((name for name, each in self._links.items() if not each.is_static), child)]
 
     def lookup(self, target: str, source: str, stamp: int) -> np.ndarray | None:
         """The 4 x 4 matrix from `source` to `target`, or None. A stamp of 0 asks for the latest."""
+        with self._lock:
+            return self._between(target, source, stamp)
+
+    def _between(self, target: str, source: str, stamp: int) -> np.ndarray | None:
         rising, falling = self._ancestry(source), self._ancestry(target)
         shared = [frame for frame in rising if frame in falling]
         common = min(shared, key=lambda frame: rising.index(frame) + falling.index(frame), default=None)
@@ -70,7 +81,7 @@ class Transforms:
         if stamp and not all(link.covers(stamp) for link in up + down):
             return None
         stamp = stamp or min((link.stamps[-1] for link in up + down if not link.is_static), default=0)
-        return np.linalg.solve(_chained(down, stamp), _chained(up, stamp))
+        return np.linalg.solve(_chained(down, stamp), _chained(up, stamp)) if down else _chained(up, stamp)
 
     def _ancestry(self, frame: str) -> list[str]:
         chain = [frame]

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from smartpc_tools.replay.transforms import Transforms
-from support.bags import SECOND, tf_record
+from support.bags import SECOND, tf_record, tree_of
 
 HISTORY = [
     tf_record("base_link", "/camera", 0, (0, 0, 1), (0, 30, 0), "/tf_static"),
@@ -13,30 +12,23 @@ HISTORY = [
 ]
 
 
-def tree(records=HISTORY):
-    transforms = Transforms()
-    for record in records:
-        transforms.add(record.message(), record.topic == "/tf_static")
-    return transforms
-
-
 def test_interpolates_the_short_way_round_along_a_chain():
-    pose = tree().lookup("odom", "camera", 20 * SECOND + SECOND // 2)
+    pose = tree_of(HISTORY).lookup("odom", "camera", 20 * SECOND + SECOND // 2)
     assert pose @ [1, 0, 0, 1] == pytest.approx([1 - np.sqrt(0.75), 0, 0.5, 1])
 
 
 def test_the_latest_is_the_latest_that_every_link_knows():
-    assert tree().lookup("dock", "base_link", 0)[:3, 3] == pytest.approx([-3, -2, 0])
+    assert tree_of(HISTORY).lookup("dock", "base_link", 0)[:3, 3] == pytest.approx([-3, -2, 0])
 
 
 def test_nothing_is_extrapolated_or_made_up():
-    assert tree().lookup("odom", "camera", 22 * SECOND) is None
-    assert tree().lookup("map", "camera", 0) is None
-    assert tree().lookup("base_link", "camera", 99 * SECOND) is not None
+    assert tree_of(HISTORY).lookup("odom", "camera", 22 * SECOND) is None
+    assert tree_of(HISTORY).lookup("map", "camera", 0) is None
+    assert tree_of(HISTORY).lookup("base_link", "camera", 99 * SECOND) is not None
 
 
 def test_time_may_go_back_and_frames_may_form_a_loop():
-    transforms = tree(
+    transforms = tree_of(
         [*HISTORY, tf_record("odom", "base_link", SECOND, (7, 0, 0)), tf_record("camera", "odom", SECOND)]
     )
     assert transforms.lookup("odom", "base_link", 0)[0, 3] == pytest.approx(7)

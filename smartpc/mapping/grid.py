@@ -1,0 +1,49 @@
+"""The map's entries by place, so that a frame's cost doesn't grow with the map."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from smartpc.mapping.entry import Entry
+
+CELL = 4.0  # metres
+Cell = tuple[int, int]
+
+
+class Grid:
+    """It keeps entries in the order in which they were last placed, so that results don't depend on addresses."""
+
+    def __init__(self) -> None:
+        self._cells: dict[Cell, dict[Entry, None]] = {}
+        self._covered: dict[Entry, list[Cell]] = {}
+
+    def __len__(self) -> int:
+        return len(self._covered)
+
+    def __iter__(self) -> Iterator[Entry]:
+        """The one that was placed longest ago comes first."""
+        return iter(self._covered)
+
+    def place(self, entry: Entry) -> None:
+        """Again whenever its bounds have changed."""
+        self.discard(entry)
+        self._covered[entry] = cells = list(_cells_under(*entry.bounds))
+        for cell in cells:
+            self._cells.setdefault(cell, {})[entry] = None
+
+    def discard(self, entry: Entry) -> None:
+        for cell in self._covered.pop(entry, ()):
+            del self._cells[cell][entry]
+            if not self._cells[cell]:
+                del self._cells[cell]
+
+    def near(self, low: np.ndarray, high: np.ndarray) -> list[Entry]:
+        """At least all that reach into that box, as seen from above."""
+        return list(dict.fromkeys(entry for cell in _cells_under(low, high) for entry in self._cells.get(cell, ())))
+
+
+def _cells_under(low: np.ndarray, high: np.ndarray) -> Iterator[Cell]:
+    along, across = (range(math.floor(low[i] / CELL), math.floor(high[i] / CELL) + 1) for i in range(2))
+    return itertools.product(along, across)

@@ -1,0 +1,58 @@
+"""Which entries the map lists: those with a name that are not a part or a duplicate of a better one."""
+
+import math
+from collections.abc import Sequence
+
+from smartpc.mapping.entry import Entry
+from smartpc.mapping.matching import ESTABLISHED, NEAR
+from smartpc.prediction import UNKNOWN, decide
+
+KEEPS_NAME = 0.85  # of the threshold, against flicker
+CARRIED = 4.0  # metres
+SHARED, SHARED_ALIKE = 0.6, 0.3  # of the smaller one's points: then two entries are one thing, or two of one name are
+
+
+def rename(entry: Entry, classes: Sequence[str], threshold: float) -> None:
+    entry.label, entry.score = decide(entry.votes, classes, threshold * (KEEPS_NAME if entry.is_listed else 1))
+    if entry.found <= ESTABLISHED and not entry.is_listed:
+        entry.label = UNKNOWN
+
+
+def contest(entry: Entry, neighbours: Sequence[Entry]) -> None:
+    """Lists it unless it loses to a rival. The winner goes on under the older id."""
+    rivals = (
+        [other for other in neighbours if other.is_listed and _is_rival(entry, other)] if entry.label != UNKNOWN else []
+    )
+    was_listed = entry.is_listed
+    entry.is_listed = entry.label != UNKNOWN and all(_strength(entry) > _strength(other) for other in rivals)
+    for other in rivals:
+        winner, loser = (entry, other) if entry.is_listed else (other, entry)
+        if loser.label == winner.label and (loser.id < winner.id if was_listed else entry.is_listed):
+            winner.id, loser.id = loser.id, winner.id
+        was_listed |= entry.is_listed
+        loser.is_listed = False
+
+
+def could_have_become(old: Entry, new: Entry) -> bool:
+    """Someone may have carried it there."""
+    is_alike = old.label == new.label and abs(math.log(_diagonal(old) / _diagonal(new))) < 0.3
+    return is_alike and new.first_seen >= old.last_seen and math.dist(new.shape.center, old.shape.center) < CARRIED
+
+
+def _is_rival(a: Entry, b: Entry) -> bool:
+    margin = NEAR * min(a.spacing, b.spacing)
+    if a is b or max((a.bounds[0] - b.bounds[1]).tolist() + (b.bounds[0] - a.bounds[1]).tolist()) > margin:
+        return False
+    small, large = sorted((a, b), key=_diagonal)
+    if a.label != b.label and _diagonal(small) < 0.25 * _diagonal(large):  # a cup on a table
+        return False
+    shared = float((small.gaps_to(large.points, large.origin)[0] < max(margin / 2, large.spacing)).mean())
+    return shared > SHARED if a.label != b.label else shared > SHARED_ALIKE or large.shape.holds(small.shape.center)
+
+
+def _strength(entry: Entry) -> float:
+    return entry.score * entry.found / (entry.found + entry.missed + 2) * _diagonal(entry)
+
+
+def _diagonal(entry: Entry) -> float:
+    return math.hypot(*entry.shape.size) + 1e-6

@@ -1,0 +1,91 @@
+"""Joins the map to the pipeline: it puts a frame into the map's terms, and the map's answers back."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from smartpc.classifier import Classifier
+from smartpc.frame import Frame
+from smartpc.io.fields import make_cloud
+from smartpc.mapping.nearness import bounds, gaps, spaced_out
+from smartpc.mapping.object_map import Glimpse, ObjectMap
+from smartpc.mapping.sight import Sight
+from smartpc.mapping.view import View
+from smartpc.prediction import Prediction
+from smartpc.tracking.trackers import Match
+from smartpc.upright import Orientation
+
+LEVEL = 0.95  # the cosine between up and the fixed frame's z, at least
+
+
+class Mapper:
+    def __init__(self, classifier: Classifier) -> None:
+        self.map, self.problem = ObjectMap(), ""
+        self._classifier, self._classes = classifier, list(classifier.classes)
+
+    def __call__(
+        self,
+        frame: Frame,
+        orientation: Orientation,
+        match: Match,
+        predictions: list[Prediction],
+        votes: list[np.ndarray],
+    ) -> list[np.ndarray | None]:
+        """Adds a frame, and returns what the map recalls of each object, as ObjectMap.update does."""
+        recalled: list[np.ndarray | None] = [None] * len(predictions)
+        if not self._accepts(orientation):
+            return recalled
+        pose, columns = orientation.pose, self.map.columns(self._classifier.classes)
+        usable = [index for index, prediction in enumerate(predictions) if not prediction.problem]
+        sight = Sight(frame.cloud, pose, orientation.sensor)
+        eye = pose[:3, 3] if sight.eye is None else sight.eye
+        views = [
+            View.of(match.tracks[i].id, self._spread(votes[i], columns), predictions[i], pose, eye) for i in usable
+        ]
+        floor = None if orientation.floor is None else orientation.floor + pose[2, 3]
+
+        def name(clouds: list[np.ndarray]) -> list[Prediction]:
+            wholes = self._classifier.unadapted(clouds, floor=floor)
+            return [replace(whole, votes=self._spread(whole.votes, columns)) for whole in wholes]
+
+        glimpse = Glimpse(frame.frame_id, match.time, pose, views, sight)
+        for index, known in zip(usable, self.map.update(glimpse, name, self._classifier.threshold), strict=True):
+            recalled[index] = None if known is None else known[columns]
+        return recalled
+
+    def clear(self) -> None:
+        """Ids are not used again."""
+        old, self.map = self.map, ObjectMap()
+        self.map.next_id, self.map.version = old.next_id, old.version + 1
+
+    def follow_classes(self) -> None:
+        """After teaching or forgetting."""
+        self.map.reconsider([name for name in self._classes if name not in self._classifier.classes])
+        self._classes = list(self._classifier.classes)
+
+    def _accepts(self, orientation: Orientation) -> bool:
+        self.problem = ""
+        if not orientation.world or orientation.up is None or orientation.pose[2, :3] @ orientation.up < LEVEL:
+            return False
+        if not (self.map.frame_id and len(self.map)) and self.map.frame_id != orientation.world:
+            self.map.frame_id, self.map.version = orientation.world, self.map.version + 1
+        if self.map.frame_id != orientation.world:
+            self.problem = (
+                f"The map is in '{self.map.frame_id}' and the clouds are placed in '{orientation.world}', so it is "
+                "left as it is. Set `fixed_frame` to the map's, or clear the map."
+            )
+        return not self.problem
+
+    def _spread(self, votes: np.ndarray, columns: list[int]) -> np.ndarray:
+        spread = np.zeros(len(self.map.classes))
+        spread[columns] = votes
+        return spread
+
+
+def warm_up() -> None:
+    """Compiles the kernels, or loads them, so that the first frame needn't wait."""
+    points = np.random.default_rng(0).random((3, 20), np.float32)
+    Sight(make_cloud(points.T), np.eye(4), np.zeros(3)).at(points, np.zeros(3))
+    gaps(points, points, np.zeros(3))
+    bounds(points, np.zeros(3))
+    spaced_out(points, 0.1)

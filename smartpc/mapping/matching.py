@@ -1,0 +1,70 @@
+"""Which entry each view of a frame shows.
+
+A segmenter cuts one scene differently from frame to frame. So a view must agree with all of an entry that is in sight,
+and an entry takes one view at most. A fragment, or two objects cut as one, gets an entry of its own, which then loses
+to the more usual cut.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from smartpc.mapping.entry import Entry, reach
+from smartpc.mapping.nearness import bounds
+from smartpc.mapping.view import View
+
+LEAST_AGREEMENT = 0.3
+NEWS = 0.35  # how much a view's point counts against an entry if no entry has it: it may have just come into sight
+NEAR = 2.5  # an entry's spacings
+ESTABLISHED = 2.5  # frames
+
+
+@dataclass(frozen=True)
+class Overlap:
+    view: View
+    entry: Entry
+    agreement: float  # intersection over union, of what is in sight
+    inside: float  # the share of the view that lies on the entry
+    gaps: tuple[np.ndarray, np.ndarray]  # from the entry's points, and from the view's
+
+
+def find_overlaps(views: Sequence[View], states: Mapping[Entry, np.ndarray]) -> list[Overlap]:
+    """The best agreement first. `states` has the entries that are near, with the sight of their points."""
+    if not (views and states):
+        return []
+    entries = list(states)
+    low, high = np.array([entry.bounds for entry in entries]).transpose(1, 0, 2)
+    overlaps = []
+    for view in views:
+        least, most = bounds(view.points, view.center)
+        touches = (low < most + reach(view)) & (high > least - reach(view))
+        overlaps += _compare(view, [entries[i] for i in np.flatnonzero(touches.all(axis=1))], states)
+    return sorted(overlaps, key=lambda overlap: -overlap.agreement * (1 + min(overlap.entry.found, 10) / 20))
+
+
+def one_to_one(overlaps: Sequence[Overlap]) -> dict[View, Overlap]:
+    matches: dict[View, Overlap] = {}
+    taken = set()
+    for overlap in overlaps:
+        if overlap.agreement >= LEAST_AGREEMENT and overlap.view not in matches and overlap.entry not in taken:
+            matches[overlap.view] = overlap
+            taken.add(overlap.entry)
+    return matches
+
+
+def _compare(view: View, entries: list[Entry], states: Mapping[Entry, np.ndarray]) -> list[Overlap]:
+    distances = [entry.gaps_to(view.points, view.center) for entry in entries]
+    on = [theirs < NEAR * entry.spacing for entry, (_, theirs) in zip(entries, distances, strict=True)]
+    known = np.zeros(view.points.shape[1], bool)
+    for entry, own in zip(entries, on, strict=True):
+        known |= own & (entry.found > ESTABLISHED)
+    overlaps = []
+    for entry, gaps, own in zip(entries, distances, on, strict=True):
+        is_shown = gaps[0] < reach(view)
+        if (shared := np.count_nonzero(own)) and (shown := np.count_nonzero(is_shown)):
+            mapped = np.count_nonzero(known | own)
+            of_view = (mapped + NEWS * (len(own) - mapped)) / shared
+            of_entry = np.count_nonzero(is_shown | (states[entry] > 0)) / shown
+            overlaps.append(Overlap(view, entry, 1 / (of_view + of_entry - 1), shared / len(own), gaps))
+    return overlaps

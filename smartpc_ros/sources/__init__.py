@@ -1,0 +1,1 @@
+"""Sensors' messages as frames, for messages of rclpy and of rosbags alike."""
