@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from smartpc.adaptation.recall import with_recall
 from smartpc.checks.objects import check_objects
 from smartpc.classifier import Classifier
 from smartpc.frame import Frame, Segments, split_frame
@@ -130,9 +131,7 @@ class Pipeline:
         if not self.settings.mapping:
             return votes
         recalled, share = self.mapper(frame, orientation, match, predictions, votes), self.classifier.mode.recall
-        return [
-            own if known is None else own + share * (known - own) for own, known in zip(votes, recalled, strict=True)
-        ]
+        return [with_recall(own, known, share) for own, known in zip(votes, recalled, strict=True)]
 
     def _label(
         self, objects: Segments, match: Match, predictions: list[Prediction], votes: list[np.ndarray]

@@ -17,9 +17,9 @@ MAX_SUPPORT = 5  # a point that was seen this often goes after as many frames th
 SETTLED, FARTHER = 3, 1.2  # a view from that much farther than the nearest is cut too poorly to dispute such points
 BEARINGS = 12  # each has one say, so a robot that stands still can't outvote all its other views
 BEARING_MEMORY = 0.9
-SIZE_POWER = 3  # a view's weight grows with its diagonal to this power
-WHOLE_SAY = 0.5  # of the fused points, beside the views
-FOUND_ENOUGH = 0.4  # an entry that is found less often while in sight is doubted: it may be a chance cut
+SIZE_POWER = 2  # a view's weight grows with its diagonal to this power
+WHOLE_SAY = 1 / 3  # of the fused points, beside the views
+FOUND_ENOUGH = 0.5  # an entry that is found less often while in sight is doubted: it may be a chance cut
 COUNT_MEMORY = 0.98
 
 

@@ -7,9 +7,10 @@ from smartpc.mapping.entry import Entry
 from smartpc.mapping.matching import ESTABLISHED, NEAR
 from smartpc.prediction import UNKNOWN, decide
 
-KEEPS_NAME = 0.85  # of the threshold, against flicker
+KEEPS_NAME = 0.7  # times the threshold: a name outlasts later, poorer views
+SURE = 0.55
 CARRIED = 4.0  # metres
-SHARED, SHARED_ALIKE = 0.6, 0.3  # of the smaller one's points: then two entries are one thing, or two of one name are
+SHARED, SHARED_ALIKE = 0.6, 0.5  # of the smaller one's points: then two entries are one thing, or two of one name are
 
 
 def rename(entry: Entry, classes: Sequence[str], threshold: float) -> None:
@@ -44,7 +45,8 @@ def _is_rival(a: Entry, b: Entry) -> bool:
     if a is b or max((a.bounds[0] - b.bounds[1]).tolist() + (b.bounds[0] - a.bounds[1]).tolist()) > margin:
         return False
     small, large = sorted((a, b), key=_diagonal)
-    if a.label != b.label and _diagonal(small) < 0.25 * _diagonal(large):  # a cup on a table
+    is_own_thing = _diagonal(small) < 0.25 * _diagonal(large) or (small.score > SURE and small.found > small.missed)
+    if a.label != b.label and is_own_thing:  # a cup on a table, or a chair under it
         return False
     shared = float((small.gaps_to(large.points, large.origin)[0] < max(margin / 2, large.spacing)).mean())
     return shared > SHARED if a.label != b.label else shared > SHARED_ALIKE or large.shape.holds(small.shape.center)

@@ -25,7 +25,6 @@ class Overlap:
     view: View
     entry: Entry
     agreement: float  # intersection over union, of what is in sight
-    inside: float  # the share of the view that lies on the entry
     gaps: tuple[np.ndarray, np.ndarray]  # from the entry's points, and from the view's
 
 
@@ -66,5 +65,5 @@ def _compare(view: View, entries: list[Entry], states: Mapping[Entry, np.ndarray
             mapped = np.count_nonzero(known | own)
             of_view = (mapped + NEWS * (len(own) - mapped)) / shared
             of_entry = np.count_nonzero(is_shown | (states[entry] > 0)) / shown
-            overlaps.append(Overlap(view, entry, 1 / (of_view + of_entry - 1), shared / len(own), gaps))
+            overlaps.append(Overlap(view, entry, 1 / (of_view + of_entry - 1), gaps))
     return overlaps

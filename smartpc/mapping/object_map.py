@@ -18,7 +18,7 @@ from smartpc.prediction import Prediction
 from smartpc.upright import MAX_SENSORS
 
 MAX_ENTRIES, MAX_UNLISTED = 20_000, 2_000  # past these, the one seen longest ago goes
-WORTH_AN_ENTRY = 0.1  # a view's best score
+WORTH_AN_ENTRY = 0.2  # a view's best score
 NAMED_A_FRAME, WORTH_NAMING = 2, 0.25  # entries whose fused points are named again, once that share of them has changed
 IN_SIGHT, SEEN_THROUGH, GONE_AFTER = 0.25, 0.75, 3  # shares of an entry's points and of those in sight; frames
 OUT_OF_VIEW, LATELY = 1.0, 30.0  # seconds
@@ -87,16 +87,15 @@ class ObjectMap:
                 self._remove(entry)
 
     def update(self, glimpse: Glimpse, name: Namer, threshold: float) -> list[np.ndarray | None]:
-        """For each view, the votes of its entry: None where there is none, and zeros for a part of another view's."""
+        """For each view, the votes of its entry, if it has one."""
         self._keep_up_with(glimpse)
         states = {entry: glimpse.sight.at(entry.points, entry.origin) for entry in self._near(glimpse)}
-        overlaps = find_overlaps(glimpse.views, states)
-        found = self._fuse(glimpse, one_to_one(overlaps), states)
+        found = self._fuse(glimpse, one_to_one(find_overlaps(glimpse.views, states)), states)
         shown = set(found.values())
         doubted = self._doubt(glimpse, {entry: states[entry] for entry in states if entry not in shown})
         self._name_wholes(list(found.values()), name)
         self._list([*found.values(), *doubted], threshold)
-        return _recall(glimpse.views, found, overlaps)
+        return [found[view].votes if view in found else None for view in glimpse.views]
 
     def _keep_up_with(self, glimpse: Glimpse) -> None:
         before, jumps = self._sensors.pop(glimpse.sensor, (glimpse.time, Jumps()))
@@ -231,7 +230,3 @@ class ObjectMap:
         for table in (self._unlisted, self._in_view, self._emptied):
             table.pop(entry, None)
         self.version += entry.is_listed
-
-
-def _recall(views: list[View], found: dict[View, Entry], overlaps: list[Overlap]) -> list[np.ndarray | None]:
-    return [found[view].votes if view in found else None for view in views]

@@ -58,8 +58,8 @@ def load_map(path: Path) -> ObjectMap:
         raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a map")
     try:
         stored = json.loads(path.read_bytes())
-        version = stored["smartpc_map"]
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        version = int(stored["smartpc_map"])
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or is not a map that smartpc saved ({error})") from error
     if version != FORMAT_VERSION:
         raise InputError(f"{path} has format {version}, and this release reads up to {FORMAT_VERSION}: upgrade smartpc")
@@ -90,6 +90,8 @@ def _rebuild(stored: dict[str, Any]) -> ObjectMap:
     entries = [_entry(each, len(object_map.classes)) for each in stored["objects"]]
     if len({entry.id for entry in entries}) < len(entries) or len(entries) > MAX_ENTRIES:
         raise ValueError(f"two objects have one id, or there are over {MAX_ENTRIES}")
+    if strangers := {entry.label for entry in entries} - set(object_map.classes):
+        raise ValueError(f"the label {min(strangers)!r} is not among its classes")
     object_map.next_id = max([int(stored["next_id"]), *(entry.id + 1 for entry in entries)])
     for entry in entries:
         object_map.add(entry)

@@ -7,7 +7,7 @@ import numpy as np
 from smartpc.prediction import UNKNOWN, decide
 
 PATIENCE = 3  # frames for which a label must be contradicted before it changes
-CLEARLY = 1.25  # times the threshold: such a score names an unknown object at once
+CLEARLY = 1.1  # times the threshold: such a score names an unknown object at once
 NO_CLASS_WEIGHT = 0.15  # of a view that shows nothing nameable, such as a sliver at the image's edge
 
 

@@ -1,4 +1,4 @@
-"""Single road users, as spinning LiDARs of 16 to 128 beams see them from a vehicle."""
+"""Single road users and things by the road, as spinning LiDARs of 16 to 128 beams see them from a vehicle."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,14 +8,16 @@ from numpy.random import Generator
 
 from smartpc.preprocess import MIN_POINTS
 from smartpc_pretrain.augmentation.geometry import direction, log_uniform, some_of
-from smartpc_pretrain.scenes.catalogue import Catalogue, Thing
+from smartpc_pretrain.scenes.catalogue import NO_CLASS, Catalogue, Thing
 from smartpc_pretrain.scenes.families import traffic
+from smartpc_pretrain.scenes.families.roadside import roadside_thing
 from smartpc_pretrain.scenes.layout import Scene
 from smartpc_pretrain.scenes.mesh import Mesh, block
 from smartpc_pretrain.scenes.sensors import Scanner
 from smartpc_pretrain.scenes.views import KEPT_POINTS, WHOLE_POINTS, View
 
 GENERATED = {"pedestrian": traffic.walker, "cyclist": traffic.cyclist, "bicycle": traffic.bicycle}
+GENERATED[NO_CLASS] = roadside_thing
 COUNTS = {
     "pedestrian": 150,
     "cyclist": 150,
@@ -25,6 +27,7 @@ COUNTS = {
     "van": 30,
     "truck": 15,
     "bus": 10,
+    NO_CLASS: 220,
 }
 VIEWS = 8  # of each
 LONGEST_ON_FOOT = 2.5  # metres; anything longer has windows
@@ -33,7 +36,7 @@ LONGEST_ON_FOOT = 2.5  # metres; anything longer has windows
 def street_views(meshes: Mapping[str, Sequence[Mesh]], rng: Generator) -> Iterator[View]:
     for kind, count in COUNTS.items():
         for _ in range(count):
-            is_generated = kind in GENERATED and (kind not in meshes or rng.random() < 0.6)
+            is_generated = kind in GENERATED and (kind not in meshes or kind == NO_CLASS or rng.random() < 0.6)
             if is_generated or kind in meshes:
                 thing = Thing(kind, GENERATED[kind](rng)) if is_generated else Catalogue(meshes).draw(kind, rng)
                 yield from _scans(thing, rng)

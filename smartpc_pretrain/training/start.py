@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 
+from smartpc import DEFAULT_MODEL
 from smartpc.errors import InputError
 from smartpc.model import Model, ModelInfo
 from smartpc.network.smartpc import SmartPC
@@ -20,14 +21,17 @@ def initial_model(recipe: Recipe, classes: tuple[str, ...]) -> Model:
     preprocessing = recipe.preprocessing_settings(source.info.preprocessing if source else None)
     if recipe.augmentation.clutter and not config.clutter_output:
         raise InputError("recipe: augmentation.clutter needs network.clutter_output")
-    for setting, by_class in (("class_weights", recipe.class_weights), ("min_sizes", recipe.min_sizes)):
+    # The default model's recipe also serves a library of meshes that has only some of its classes.
+    absent = set(load_model(DEFAULT_MODEL).info.min_sizes) - set(classes) if recipe.min_sizes else ()
+    min_sizes = {name: size for name, size in recipe.min_sizes.items() if name not in absent}
+    for setting, by_class in (("class_weights", recipe.class_weights), ("min_sizes", min_sizes)):
         for name, value in by_class.items():
             if name not in classes:
                 raise InputError(f"recipe: {setting} names {name}, which the data lacks")
             if not (isinstance(value, int | float) and value > 0):
                 raise InputError(f"recipe: {setting}.{name} must be a positive number, not {value!r}")
     torch.manual_seed(recipe.seed)
-    info = ModelInfo(classes, preprocessing, max_size=recipe.max_size, min_sizes=recipe.min_sizes)
+    info = ModelInfo(classes, preprocessing, max_size=recipe.max_size, min_sizes=min_sizes)
     model = Model(SmartPC(config, len(classes)), info)
     if source:
         _inherit(model, source)

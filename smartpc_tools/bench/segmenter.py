@@ -4,14 +4,17 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 
 import numpy as np
 
 from smartpc.frame import Frame
 from smartpc.io.fields import make_cloud
 from smartpc.io.open3d import quiet_open3d
+from smartpc.pipeline import Pipeline
 from smartpc.segmentation.segmenter import segment_frame
 from smartpc.segmentation.settings import SegmenterSettings
+from smartpc.settings import Settings
 from smartpc.simulation.boxes import camera_rays, cast, lidar_rays
 from smartpc.upright import Upright
 
@@ -25,19 +28,21 @@ class SegmenterFigures:
     points: int
     objects: int
     ms: float  # the median for a frame
+    frame_ms: float  # with naming, tracking and the map
     open3d_ms: float
 
 
 def bench_segmenter(seconds: float) -> Iterator[SegmenterFigures]:
-    """The two take turns, so that both meet the same load on the machine."""
+    """They take turns, so that all meet the same load on the machine."""
     for sensor, preset, points in _frames():
         settings, frame = SegmenterSettings(preset=preset, up=(0, 0, 1)), Frame(make_cloud(points))
         ours = partial(segment_frame, frame, settings, Upright().orient("", 0, settings, is_raw=True))
+        whole = _still_robot(preset, frame)
         theirs = partial(open3d_clusters, points, *RECIPES[preset])
-        times: list[tuple[float, float]] = []
+        times: list[list[float]] = []
         objects, deadline = len(ours().clouds), time.perf_counter() + seconds
         while time.perf_counter() < deadline or not times:
-            times.append((_milliseconds(ours), _milliseconds(theirs)))
+            times.append([_milliseconds(work) for work in (ours, whole, theirs)])
         yield SegmenterFigures(sensor, len(points), objects, *np.median(times, axis=0))
 
 
@@ -46,6 +51,17 @@ def open3d_clusters(points: np.ndarray, voxel: float, plane_distance: float, gap
         cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points.astype(float))).voxel_down_sample(voxel)
         _, plane = cloud.segment_plane(plane_distance, 3, 100)
         return np.asarray(cloud.select_by_index(plane, invert=True).cluster_dbscan(gap, 10))
+
+
+def _still_robot(preset: str, frame: Frame) -> Callable[[], object]:
+    pipeline = Pipeline(Settings(segmenter=preset), lambda target, *_: np.eye(4) if target == "odom" else None)
+    stamps = count(0, 10**8)
+
+    def look() -> object:
+        return pipeline(Frame(frame.cloud, next(stamps), "sensor"))
+
+    look()
+    return look
 
 
 def _frames() -> Iterator[tuple[str, str, np.ndarray]]:
@@ -65,8 +81,8 @@ def _frames() -> Iterator[tuple[str, str, np.ndarray]]:
         yield f"{beams} beams", "lidar", view.astype(np.float32)
 
 
-def _scattered(count: int, low: tuple, high: tuple, size: tuple, rng: np.random.Generator) -> list:
-    return [(corner, corner + size * rng.uniform(0.7, 1.2, 3)) for corner in rng.uniform(low, high, (count, 3))]
+def _scattered(boxes: int, low: tuple, high: tuple, size: tuple, rng: np.random.Generator) -> list:
+    return [(corner, corner + size * rng.uniform(0.7, 1.2, 3)) for corner in rng.uniform(low, high, (boxes, 3))]
 
 
 def _milliseconds(work: Callable[[], object]) -> float:

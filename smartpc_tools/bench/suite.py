@@ -50,11 +50,20 @@ class Suite:
     def segment(self) -> str:
         from smartpc_tools.bench.segmenter import bench_segmenter
 
-        rows = [["sensor", "points", "objects", "ms", "Open3D ms", "Open3D / ours"]]
+        rows = [["sensor", "points", "objects", "ms", "Open3D ms", "Open3D / ours", "whole frame, ms", "Open3D / it"]]
         for each in bench_segmenter(self._seconds):
             times = f"{each.ms:.1f}", f"{each.open3d_ms:.1f}", _ratio(each.open3d_ms, each.ms)
-            rows.append([each.sensor, str(each.points), str(each.objects), *times])
+            whole = f"{each.frame_ms:.1f}", _ratio(each.open3d_ms, each.frame_ms)
+            rows.append([each.sensor, str(each.points), str(each.objects), *times, *whole])
         return _section("The segmenter, against Open3D's voxel grid, plane and DBSCAN", None, rows)
+
+    def map(self) -> str:
+        from smartpc_tools.bench.mapping import bench_map
+
+        rows, baseline = [["job", "ms", "in Y"]], self._baseline_ms()
+        for job, ms in bench_map(self._seconds).items():
+            rows.append([job, f"{ms:.1f}", f"{ms / baseline:.2f}" if baseline else "-"])
+        return _section("The map and teaching, with the default model", baseline, rows)
 
     def node(self) -> str:
         if not has_ros():

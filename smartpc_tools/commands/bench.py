@@ -5,7 +5,7 @@ from pathlib import Path
 
 from smartpc import DEFAULT_MODEL
 
-PARTS = ("classifier", "paper", "segment", "node", "replay")
+PARTS = ("classifier", "paper", "segment", "map", "node", "replay")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -17,6 +17,12 @@ def test_the_segmenter_is_timed_against_open3d_on_frames_that_hold_objects(capsy
     assert main(["bench", "--only", "segment", "--seconds", "0"]) == 0
     _, _, *rows = capsys.readouterr().out.strip().splitlines()
     assert len(rows) == 4
-    for *_, objects, ours, theirs, ratio in map(str.split, rows):
-        assert int(objects) >= 8
+    for *_, objects, ours, theirs, ratio, whole, _ in map(str.split, rows):
+        assert int(objects) >= 8 and float(whole) > 0
         assert abs(float(ratio) - float(theirs) / float(ours)) < 0.05 + 0.03 * float(ratio)
+
+
+def test_the_map_and_teaching_are_timed(capsys):
+    assert main(["bench", "--only", "map", "--seconds", "0"]) == 0
+    rows = capsys.readouterr().out.strip().splitlines()[2:]
+    assert len(rows) == 5 and all(float(row.split()[-2]) > 0 for row in rows)

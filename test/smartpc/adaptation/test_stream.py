@@ -222,3 +222,13 @@ def test_a_model_without_class_statistics_stays_unadapted(turned):
     model.network.class_variance.zero_()
     heads = Heads(model)
     np.testing.assert_allclose(heads.play(turned), heads.plain(turned), atol=1e-4)
+
+
+def test_a_saved_model_starts_with_what_was_learnt_and_a_reset_forgets_it(heads, turned, tmp_path):
+    heads.afresh(turned)
+    heads.classifier.save(tmp_path / "adapted.safetensors")
+    restarted = Heads(tmp_path / "adapted.safetensors")
+    assert restarted.classifier.drift == pytest.approx(heads.classifier.drift)
+    assert not np.allclose(restarted.stream(turned[:1]), heads.plain(turned[:1]), atol=1e-3)
+    restarted.classifier.reset()
+    assert np.allclose(restarted.stream(turned[:1]), heads.plain(turned[:1]), atol=1e-5)

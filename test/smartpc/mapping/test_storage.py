@@ -61,6 +61,7 @@ def test_it_opens_after_an_editor_has_saved_it(tmp_path, encoding):
         (lambda text: text.replace('"score": 0', '"score": NaN, "was": 0', 1), "not finite"),
         (lambda text: text.replace('"points": "', '"points": "AAAA', 1), "damaged"),
         (lambda text: text.replace('"id": 1', '"id": 0'), "one id"),
+        (lambda text: text.replace('"label": "table"', '"label": null'), "not among its classes"),
     ],
 )
 def test_a_damaged_map_names_its_cause(tmp_path, spoil, cause):
