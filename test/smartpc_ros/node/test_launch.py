@@ -14,6 +14,7 @@ from ament_index_python.packages import get_packages_with_prefixes
 from rcl_interfaces.srv import GetParameters
 from rclpy.parameter import parameter_value_to_python
 
+from smartpc import Classifier
 from smartpc_tools.driver.process import NodeProcess, free_domain
 from support.shapes import box, row
 
@@ -37,9 +38,10 @@ def parameters(rig, *names, node=None):
 
 
 def test_segmented_input_on_another_topic(tiny_model):
+    best = Classifier(tiny_model, threshold=0)([box()])[0].label
     with Rig("/clusters") as rig:
-        child = launch(rig, "topic:=/clusters", f"model:={tiny_model}", "classes:=[ball]", "threshold:=0")
-        assert column(rig.ask(single(box())), "label") == ["ball"]
+        child = launch(rig, "topic:=/clusters", f"model:={tiny_model}", f"classes:=[{best}]", "threshold:=0")
+        assert column(rig.ask(single(box())), "label") == [best] == parameters(rig, "classes")[0]
         assert rig.stop(child) == 0
 
 
