@@ -21,6 +21,7 @@ from smartpc.prediction import UNKNOWN, Prediction, decide
 from smartpc.preprocess import MIN_POINTS, Batch, Placement, upright_rotation, usable_points
 from smartpc.runtime import Runtime
 from smartpc.scoring import Scorer
+from smartpc.teaching.taught import at_most
 from smartpc.teaching.variants import variants
 from smartpc.weights import open_model, save_model
 
@@ -122,7 +123,7 @@ class Classifier:
         given = [_as_cloud(cloud, index) for index, cloud in enumerate(clouds)]
         if not given:
             raise InputError(f"'{name}' needs at least one view")
-        chosen = np.linspace(0, len(given) - 1, min(len(given), MAX_VIEWS)).round().astype(int)
+        chosen = at_most(MAX_VIEWS, np.arange(len(given)))
         batch = self.prepare([given[index] for index in chosen], up)
         if (unusable := chosen[batch.counts < MIN_POINTS]).size:
             raise InputError(f"view {unusable[0]} of '{name}' has fewer than {MIN_POINTS} distinct finite points")

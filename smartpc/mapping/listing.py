@@ -8,7 +8,7 @@ from smartpc.mapping.matching import ESTABLISHED, NEAR
 from smartpc.prediction import UNKNOWN, decide
 
 KEEPS_NAME = 0.7  # times the threshold: a name outlasts later, poorer views
-SURE = 0.55
+SURE = 0.55  # a score over which an entry stands beside a larger one of another name
 CARRIED = 4.0  # metres
 SHARED, SHARED_ALIKE = 0.6, 0.5  # of the smaller one's points: then two entries are one thing, or two of one name are
 

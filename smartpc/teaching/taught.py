@@ -43,7 +43,7 @@ class TaughtClasses:
         if not self._model.tensors()["class_variance"].any():
             raise InputError("this model has no statistics of its features, so it can't be taught; fine-tune it")
         known = self.features.get(name, features[:0])
-        self.features[name] = _at_most(KEPT, np.concatenate([known, features], dtype=np.float32))
+        self.features[name] = at_most(KEPT, np.concatenate([known, features], dtype=np.float32))
         self._fit()
 
     def remove(self, name: str) -> None:
@@ -61,10 +61,11 @@ class TaughtClasses:
         cosines = np.einsum("od,zd->oz", self._embed(features), self._known)
         likeness = np.einsum("oz,cz->oc", np.exp(SHARPNESS * (cosines - 1)), self._weights)
         temperature = self._model.info.temperature
-        rival = softmax(logits / temperature)[:, : self._trained].max(axis=1, keepdims=True)
-        total = np.logaddexp.reduce(logits / temperature, axis=1, keepdims=True)
+        scaled = logits / temperature
+        rival = softmax(scaled)[:, : self._trained].max(axis=1, keepdims=True)
+        total = np.logaddexp.reduce(scaled, axis=1, keepdims=True)
         taught = total + STEEPNESS * (likeness - DOUBT - RESPECT * rival)
-        scaled = np.insert(logits / temperature, [self._trained] * len(self.new_names), -np.inf, axis=1)
+        scaled = np.insert(scaled, [self._trained] * len(self.new_names), -np.inf, axis=1)
         scaled[:, self._columns] = np.logaddexp(scaled[:, self._columns], taught)
         return scaled * temperature
 
@@ -75,7 +76,7 @@ class TaughtClasses:
         self._mean = references.mean(axis=0)
         variances, axes = np.linalg.eigh(np.cov(references.T))
         self._axes = (axes * (variances + 0.01 * variances.mean()) ** -WHITENING).T[-DIMENSIONS:].astype(np.float32)
-        views = [_at_most(FITTED // len(self.features), own) for own in self.features.values()]
+        views = [at_most(FITTED // len(self.features), own) for own in self.features.values()]
         self._known = self._embed(np.concatenate([*views, references]))
         marks = np.repeat(np.eye(len(views) + 1, len(views), dtype="f4"), [*map(len, views), len(references)], axis=0)
         gram = np.exp(SHARPNESS * (self._known @ self._known.T - 1))
@@ -98,5 +99,5 @@ def references_of(model: Model) -> np.ndarray:
     return means[np.arange(REFERENCES) % len(means)] + noise * np.sqrt(variance)
 
 
-def _at_most(count: int, rows: np.ndarray) -> np.ndarray:
+def at_most(count: int, rows: np.ndarray) -> np.ndarray:
     return rows if len(rows) <= count else rows[np.linspace(0, len(rows) - 1, count).round().astype(int)]

@@ -8,7 +8,7 @@ from smartpc.errors import InputError
 from smartpc.model import Model, ModelInfo
 from smartpc.network.smartpc import SmartPC
 from smartpc.preprocess.placement import HEIGHT, SENSOR
-from smartpc.weights import load_model
+from smartpc.weights import load_model, open_model
 from smartpc_pretrain.datasets.dataset import Dataset
 from smartpc_pretrain.training.recipe import Recipe
 
@@ -22,7 +22,7 @@ def initial_model(recipe: Recipe, classes: tuple[str, ...]) -> Model:
     if recipe.augmentation.clutter and not config.clutter_output:
         raise InputError("recipe: augmentation.clutter needs network.clutter_output")
     # The default model's recipe also serves a library of meshes that has only some of its classes.
-    absent = set(load_model(DEFAULT_MODEL).info.min_sizes) - set(classes) if recipe.min_sizes else ()
+    absent = set(open_model(DEFAULT_MODEL).info.min_sizes) - set(classes) if recipe.min_sizes else ()
     min_sizes = {name: size for name, size in recipe.min_sizes.items() if name not in absent}
     for setting, by_class in (("class_weights", recipe.class_weights), ("min_sizes", min_sizes)):
         for name, value in by_class.items():

@@ -2,7 +2,6 @@
 
 import copy
 import tempfile
-import timeit
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -10,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from smartpc import Classifier
-from smartpc.frame import Frame
 from smartpc.io.depth import deproject
 from smartpc.mapping.entry import Entry
 from smartpc.mapping.object_map import ObjectMap
@@ -20,6 +18,7 @@ from smartpc.pipeline import Pipeline
 from smartpc.settings import Settings
 from smartpc.simulation.furniture import Piece
 from smartpc.simulation.room import MOUNT, PINHOLE, depth_image, robot_at
+from smartpc_tools.bench.frames import milliseconds, still_sensor
 
 PIECES = [Piece("chair", 2.0, 0.5, 30), Piece("table", 2.4, -0.9, 10)]
 CAMERA = "camera_optical_frame"
@@ -29,12 +28,9 @@ ROW, APART = 100, 2.0  # the other objects stand in rows of this many, this many
 def bench_map(seconds: float) -> dict[str, float]:
     """The median milliseconds of each job."""
     cloud = deproject(depth_image(PIECES, robot_at(0, 0, 0), np.random.default_rng(0))[0], PINHOLE)
-    settings, stamps = Settings(segmenter="depth_camera"), count(0, 10**8)
+    settings = Settings(segmenter="depth_camera")
     pipeline = Pipeline(settings, lambda target, source, _: MOUNT if (target, source) == ("odom", CAMERA) else None)
-
-    def look() -> None:
-        pipeline(Frame(cloud, next(stamps), CAMERA))
-
+    look = still_sensor(pipeline, cloud, CAMERA)
     for _ in range(10):
         look()
     object_map = pipeline.mapper.map
@@ -63,6 +59,6 @@ def _fill(object_map: ObjectMap, entry: Entry, objects: int) -> None:
 
 def _median_ms(work: Callable[[], object], seconds: float) -> float:
     times: list[float] = []
-    while len(times) < 3 or sum(times) < seconds:
-        times.append(timeit.timeit(work, "gc.enable()", number=1))
-    return 1e3 * float(np.median(times))
+    while len(times) < 3 or sum(times) < 1e3 * seconds:
+        times.append(milliseconds(work))
+    return float(np.median(times))

@@ -1,10 +1,9 @@
 """The segmenter against the usual recipe in Open3D: a voxel grid, one plane, and DBSCAN."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from smartpc.segmentation.settings import SegmenterSettings
 from smartpc.settings import Settings
 from smartpc.simulation.boxes import camera_rays, cast, lidar_rays
 from smartpc.upright import Upright
+from smartpc_tools.bench.frames import milliseconds, still_sensor
 
 # Metres: the voxel's side, the distance from the plane, and DBSCAN's gap.
 RECIPES = {"depth_camera": (0.01, 0.015, 0.03), "lidar": (0.1, 0.2, 0.5)}
@@ -37,12 +37,14 @@ def bench_segmenter(seconds: float) -> Iterator[SegmenterFigures]:
     for sensor, preset, points in _frames():
         settings, frame = SegmenterSettings(preset=preset, up=(0, 0, 1)), Frame(make_cloud(points))
         ours = partial(segment_frame, frame, settings, Upright().orient("", 0, settings, is_raw=True))
-        whole = _still_robot(preset, frame)
+        pipeline = Pipeline(Settings(segmenter=preset), lambda target, *_: np.eye(4) if target == "odom" else None)
+        whole = still_sensor(pipeline, frame.cloud, "sensor")
+        whole()
         theirs = partial(open3d_clusters, points, *RECIPES[preset])
         times: list[list[float]] = []
         objects, deadline = len(ours().clouds), time.perf_counter() + seconds
         while time.perf_counter() < deadline or not times:
-            times.append([_milliseconds(work) for work in (ours, whole, theirs)])
+            times.append([milliseconds(work) for work in (ours, whole, theirs)])
         yield SegmenterFigures(sensor, len(points), objects, *np.median(times, axis=0))
 
 
@@ -51,17 +53,6 @@ def open3d_clusters(points: np.ndarray, voxel: float, plane_distance: float, gap
         cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points.astype(float))).voxel_down_sample(voxel)
         _, plane = cloud.segment_plane(plane_distance, 3, 100)
         return np.asarray(cloud.select_by_index(plane, invert=True).cluster_dbscan(gap, 10))
-
-
-def _still_robot(preset: str, frame: Frame) -> Callable[[], object]:
-    pipeline = Pipeline(Settings(segmenter=preset), lambda target, *_: np.eye(4) if target == "odom" else None)
-    stamps = count(0, 10**8)
-
-    def look() -> object:
-        return pipeline(Frame(frame.cloud, next(stamps), "sensor"))
-
-    look()
-    return look
 
 
 def _frames() -> Iterator[tuple[str, str, np.ndarray]]:
@@ -83,9 +74,3 @@ def _frames() -> Iterator[tuple[str, str, np.ndarray]]:
 
 def _scattered(boxes: int, low: tuple, high: tuple, size: tuple, rng: np.random.Generator) -> list:
     return [(corner, corner + size * rng.uniform(0.7, 1.2, 3)) for corner in rng.uniform(low, high, (boxes, 3))]
-
-
-def _milliseconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return 1e3 * (time.perf_counter() - start)
