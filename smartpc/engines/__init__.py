@@ -39,7 +39,7 @@ def grouping_engine(model: Model, runtime: Runtime) -> Engine | None:
 
 
 def head_engine(model: Model, runtime: Runtime) -> Engine:
-    """Takes features, and returns a list of one array, the logits. It is too little work to share between threads."""
+    """Takes features, and returns a list of one array, the logits. It is too little work for a GPU, or to share."""
     features = np.random.default_rng(0).standard_normal((EXAMPLES, len(model.tensors()["class_variance"])), np.float32)
     return _fastest(_Part(model, runtime, "head"), [features])
 
@@ -67,10 +67,10 @@ class _Part:
         from smartpc.engines.eager import Classify, Describe, EagerEngine
         from smartpc.engines.grouping import GroupAndDescribe
 
-        device, dtype = self.runtime.device, torch.float32 if is_exact or self.is_head else self.runtime.dtype
+        device, dtype = self.runtime.device, torch.float32 if is_exact else self.runtime.dtype
         with one_torch_thread():
             module = {"backbone": Describe, "grouping": GroupAndDescribe, "head": Classify}[self.job]
-            return EagerEngine(module(self.model.network), device, dtype)
+            return EagerEngine(module(self.model.network), torch.device("cpu") if self.is_head else device, dtype)
 
     def fingerprint(self) -> str:
         """Of all that an export depends on: code, settings and weights."""
@@ -82,8 +82,8 @@ class _Part:
 
 
 def _fastest(part: _Part, examples: list[np.ndarray]) -> Engine:
-    is_large = not part.is_head and sum(tensor.size for tensor in part.model.tensors().values()) > LARGE_NETWORK
-    if part.runtime.is_gpu or is_large:
+    is_large = sum(tensor.size for tensor in part.model.tensors().values()) > LARGE_NETWORK
+    if (part.runtime.is_gpu or is_large) and not part.is_head:
         from smartpc.engines.padded import BATCH_SIZES, PaddedEngine
 
         fast, sizes = part.eager(is_exact=False), (LARGE_FRAME,) if part.job == "grouping" else BATCH_SIZES
@@ -93,7 +93,7 @@ def _fastest(part: _Part, examples: list[np.ndarray]) -> Engine:
             )
 
     def build() -> Engine:
-        from smartpc.engines.onnx import OnnxEngine  # a GPU machine needn't have ONNX Runtime
+        from smartpc.engines.onnx import OnnxEngine
 
         exported = cached(f"{name}.onnx", lambda: part.eager().export(examples))
         return OnnxEngine(exported, None if part.is_head else part.runtime)

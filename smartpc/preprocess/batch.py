@@ -15,7 +15,7 @@ from smartpc.preprocess.placement import Placement, measure
 from smartpc.preprocess.pose import fit_box, normalize, to_local, upright_rotation
 from smartpc.preprocess.sampling import sample_evenly, sample_farthest, usable_points
 from smartpc.preprocess.squaring import square_up
-from smartpc.preprocess.thinning import thin_evenly
+from smartpc.preprocess.thinning import stacked, thin_evenly
 
 if TYPE_CHECKING:
     from smartpc.runtime import Runtime
@@ -61,14 +61,14 @@ class Batch:
         return ((points - self.to_input[:, 4:, :3]) @ axes.transpose(0, 2, 1) / scale**2).astype(np.float32)
 
     def points_in_input(self) -> list[np.ndarray]:
-        placed = self.points @ self.to_input[:, :3, :3] + self.to_input[:, 4:, :3]
+        placed = np.empty(self.points.shape)
+        _move(self.points, self.to_input, placed)
         return [own[:count] for own, count in zip(placed, self.counts.tolist(), strict=True)]
 
     def spheres_in_input(self, spheres: np.ndarray) -> np.ndarray:
         """Moves (B, M, 4) spheres out of the network's frame."""
-        placed = spheres @ self.to_input[:, :4] + self.to_input[:, 4:]
-        # The paper's radii are unconstrained in sign.
-        placed[..., 3] = np.maximum(np.abs(placed[..., 3]), MIN_RADIUS * self.to_input[:, 3, 3:])
+        placed = np.empty(spheres.shape)
+        _move(np.ascontiguousarray(spheres, np.float32), self.to_input, placed)
         return placed
 
 
@@ -97,10 +97,13 @@ class Preprocessor:
         own = self.settings
         cleaning = (float(own.stray_reach), own.square_up) if self.denoise else (0.0, False)
         options = rotation, *cleaning, own.center_on_box, own.align_heading
+        joined, spans = stacked(clouds if own.even_density else ())
 
         def prepare(rows: slice) -> None:
-            for i in range(count)[rows]:
-                counts[i] = self._sample(clouds[i], raw[i])
+            if own.even_density:
+                thin_evenly(joined, spans[rows], bool(self.denoise), raw[rows], counts[rows])
+            else:
+                counts[rows] = [self._sample(clouds[i], raw[i]) for i in range(count)[rows]]
             clean_and_normalize(
                 raw[rows], *options, counts[rows], points[rows], sizes[rows], to_input[rows], boxes[rows]
             )
@@ -116,8 +119,6 @@ class Preprocessor:
         return Batch(counts, points, patches, sizes, to_input, boxes)
 
     def _sample(self, cloud: np.ndarray, out: np.ndarray) -> int:
-        if self.settings.even_density:
-            return thin_evenly(cloud, bool(self.denoise), out)
         sample = sample_farthest if self.settings.farthest_sampling else sample_evenly
         kept = cloud if len(cloud) <= len(out) else sample(usable_points(cloud), len(out))
         out[: len(kept)] = kept
@@ -174,6 +175,18 @@ def clean_and_normalize(
         for axis in range(3):
             for i in range(points.shape[1]):
                 points[b, i, axis] = cloud[axis, i] if i < n else points[b, i - n, axis]
+
+
+@kernel
+def _move(rows: np.ndarray, to_input: np.ndarray, out: np.ndarray) -> None:
+    """Points, or spheres if the rows have a radius."""
+    for b in range(len(rows)):
+        for axis in range(3):
+            x, y, z, shift = to_input[b, 0, axis], to_input[b, 1, axis], to_input[b, 2, axis], to_input[b, 4, axis]
+            for i in range(rows.shape[1]):
+                out[b, i, axis] = rows[b, i, 0] * x + rows[b, i, 1] * y + rows[b, i, 2] * z + shift
+        for i in range(rows.shape[1] if rows.shape[2] > 3 else 0):  # the paper's radii are unconstrained in sign
+            out[b, i, 3] = max(abs(rows[b, i, 3]), MIN_RADIUS) * to_input[b, 3, 3]
 
 
 @step

@@ -1,5 +1,8 @@
 """Thins a cloud to an even density. The result doesn't depend on the order of its points, or on repeats."""
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
 import numpy as np
 
 from smartpc.jit import kernel, step
@@ -12,16 +15,30 @@ SHELLS, GAP = 4096, 3  # each shell around the bulk is 1.19 times as wide as the
 _SKEW = np.linalg.qr(np.array([[6.0, 1, 2], [-3, 5, 1], [2, -3, 7]]))[0].T.copy()
 
 
-def thin_evenly(points: np.ndarray, shed_background: bool, out: np.ndarray) -> int:
-    """Writes to `out` the mean of the points in each cell of a grid that is as fine as fits, and returns how many."""
-    points = np.require(
-        points, points.dtype if points.dtype.char in "fd" and points.dtype.isnative else "f8", ["C", "W", "A"]
-    )
-    rows = _distinct_rows(points.view(np.uint32))
-    return _thin(points.take(rows, axis=0).astype(np.float64, copy=False), shed_background, out)
+def stacked(clouds: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """All the points in one array, and where each cloud starts and ends. One call can then serve many clouds."""
+    points = clouds[0] if len(clouds) == 1 else np.concatenate([np.empty((0, 3), np.float32), *clouds])
+    kind = points.dtype if points.dtype.char in "fd" and points.dtype.isnative else "f8"
+    spans = np.array(list(pairwise(accumulate(map(len, clouds), initial=0))), np.int64).reshape(-1, 2)
+    return np.require(points, kind, "CWA"), spans
 
 
 @kernel
+def thin_evenly(
+    points: np.ndarray, spans: np.ndarray, shed_background: bool, out: np.ndarray, counts: np.ndarray
+) -> None:
+    """For each span of points, writes the mean in each cell of a grid that is as fine as fits, and how many there are."""
+    for b in range(len(spans)):
+        cloud = points[spans[b, 0] : spans[b, 1]]
+        rows = _distinct_rows(cloud.view(np.uint32))
+        distinct = np.empty((len(rows), 3), np.float64)
+        for i in range(len(rows)):
+            for axis in range(3):
+                distinct[i, axis] = cloud[rows[i], axis]
+        counts[b] = _thin(distinct, shed_background, out[b])
+
+
+@step
 def _distinct_rows(bits: np.ndarray) -> np.ndarray:
     """All of them, or else those whose hash is low: a random sample that no reordering changes."""
     n, last = len(bits), bits.shape[1] - 1
@@ -50,7 +67,7 @@ def _distinct_rows(bits: np.ndarray) -> np.ndarray:
         share *= min(1.5 * CANDIDATES / max(found, 1), 256)  # most rows were repeats
 
 
-@kernel
+@step
 def _thin(points: np.ndarray, shed_background: bool, out: np.ndarray) -> int:
     n = drop_unusable(points, len(points))
     if n == 0:
