@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     if "WORLD_SIZE" in os.environ:
         torch.distributed.init_process_group("nccl" if on_gpu else "gloo")
     workers = worker_count(args, on_gpu, int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
-    dataset = training_data(args.data, recipe, folder / SCENES, args.up)
+    dataset = training_data(args.data, recipe, folder / SCENES, args.up, workers)
     model = fit_keeping_classes(recipe, dataset) if args.keep_classes else fit(recipe, dataset, folder, device, workers)
     if process_rank() == 0:
         out.check()  # another run may have finished first

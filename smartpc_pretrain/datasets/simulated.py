@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from smartpc.files import replacing
@@ -21,7 +22,7 @@ HELD_OUT_EVERY = 12  # meshes of a class; a class with fewer gives up none
 
 
 def simulate_homes(
-    meshes: Mapping[str, Sequence[Mesh]], shards: int, validation: float, seed: int, folder: Path
+    meshes: Mapping[str, Sequence[Mesh]], shards: int, validation: float, seed: int, folder: Path, workers: int = 0
 ) -> Dataset:
     """The scenes to validate on are furnished with other meshes, where a class has enough."""
     taught = {kind: [m for i, m in enumerate(given, 1) if i % HELD_OUT_EVERY] for kind, given in meshes.items()}
@@ -32,12 +33,13 @@ def simulate_homes(
         folder / f"{checksum:08x}-{seed}-{number}{'-held-out' * int(held)}{SHARD_SUFFIX}"
         for number, held in enumerate(held_out)
     ]
-    for number, path in enumerate(tqdm(paths, "simulating", unit="shard", disable=None)):
-        if not path.exists():
-            catalogue, rng = Catalogue(unseen if held_out[number] else taught), np.random.default_rng([seed, number])
-            scenes = (make(catalogue, rng) for make in [layout.room] * ROOMS + [layout.tabletop] * TABLES)
-            with replacing(path) as partial:
-                np.savez(partial, **_pack([view for scene in scenes for view in views_of(scene, rng)]))  # type: ignore[arg-type]
+    missing = [
+        (Catalogue(unseen if held_out[number] else taught), [seed, number], path)
+        for number, path in enumerate(paths)
+        if not path.exists()
+    ]
+    for _ in tqdm(DataLoader(missing, None, num_workers=workers, collate_fn=_simulate), "simulating", disable=None):  # type: ignore[arg-type, var-annotated]
+        pass
     stored = [dict(np.load(path)) for path in paths]
     dataset = _unpack(stored, tuple(sorted(set(meshes) - {NO_CLASS})))
     return replace(dataset, held_out=np.repeat(held_out, [len(shard["kinds"]) for shard in stored]))
@@ -45,6 +47,14 @@ def simulate_homes(
 
 def from_views(views: Sequence[View], classes: tuple[str, ...]) -> Dataset:
     return _unpack([_pack(views)], classes)
+
+
+def _simulate(shard: tuple[Catalogue, list[int], Path]) -> None:
+    catalogue, seeds, path = shard
+    rng = np.random.default_rng(seeds)
+    scenes = (make(catalogue, rng) for make in [layout.room] * ROOMS + [layout.tabletop] * TABLES)
+    with replacing(path) as partial:
+        np.savez(partial, **_pack([view for scene in scenes for view in views_of(scene, rng)]))  # type: ignore[arg-type]
 
 
 def _pack(views: Sequence[View]) -> dict[str, np.ndarray]:

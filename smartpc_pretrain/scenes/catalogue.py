@@ -14,6 +14,7 @@ from smartpc_pretrain.scenes.mesh import Mesh
 NO_CLASS, NO_MODEL = "", -1
 STRETCH = 1.15  # of a given mesh, along each axis
 RESHAPED = dict.fromkeys(("chair", "sofa", "table", "stool", "bed", "toilet"), 0.11) | {"cabinet": 0.05, "sink": 0.1}
+SOFT = "chair", "sofa", "bed"  # real ones sag and bulge
 ENOUGH_MESHES = 40  # with this many, a class draws given meshes as often as generated ones
 
 
@@ -66,4 +67,8 @@ class Catalogue:
 
 
 def _varied(kind: str, mesh: Mesh, rng: Generator) -> Mesh:
-    return (mesh.reproportioned(RESHAPED[kind] * rng.random() ** 0.5, rng) if kind in RESHAPED else mesh).standing()
+    if kind in RESHAPED:
+        mesh = mesh.reproportioned(RESHAPED[kind] * rng.random() ** 0.5, rng)
+    if kind in SOFT:
+        mesh = mesh.crumpled(0.025 * rng.random() ** 2, 1.2, rng)
+    return mesh.standing()

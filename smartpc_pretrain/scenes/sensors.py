@@ -14,6 +14,7 @@ from smartpc_pretrain.scenes.layout import Scene, Viewpoint
 ROWS, COLUMNS = 168, 224  # enough for the network, which takes a few hundred points of an object
 STRUCTURE = 0  # things count from 1
 KINECT_STEP = 0.00285  # metres between two depths that it can report, at 1 m
+GLOSSY = 0.08  # the share of things that return little from a slanted face
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,18 @@ class Scanner:
         if is_rebuilt:  # a surface fused from many frames is thicker and lumpier than the thing itself
             depth, instances = _thickened(depth, instances, int(rng.integers(2, 4)))
             depth = depth + _smooth_noise(rng, 7) * rng.uniform(0.003, 0.02)
-        window = int(rng.choice([3, 3, 5, 7, 9])) if self._is_close_up else 3  # a camera matches blocks of pixels
-        depth = _smoothed(depth, window, flying=rng.random() * (rng.random() < 0.2), rng=rng)
+        passes = log_uniform(rng, 1, 24 if self._is_close_up else 8 if is_rebuilt else 3)
+        depth = _rounded(depth, round(passes), log_uniform(rng, 0.008, 0.04))
+        if rng.random() < 0.2:  # some of the pixels on an outline hang between the object and its background
+            depth = np.where(rng.random(depth.shape) < rng.random(), ndimage.uniform_filter(depth, 3), depth)
         spread = (0.0012 + 0.0019 * (depth - 0.4) ** 2) * log_uniform(rng, 0.35, 2.0)  # Nguyen et al., 2012
         depth = depth + spread * _smooth_noise(rng, int(rng.choice([1, 1, 1, 2, 4])))
         if not is_rebuilt and rng.random() < 0.5:
             depth = 1 / (np.maximum(np.round(1 / depth / KINECT_STEP), 1) * KINECT_STEP)
 
-        lost = facing < rng.uniform(0, 0.1 if is_rebuilt else 0.28) * (1 + 0.4 * _smooth_noise(rng, 4))
+        gloss = rng.uniform(0.2, 0.55, instances.max() + 1) * (rng.random(instances.max() + 1) < GLOSSY)
+        grazing = np.maximum(gloss[instances] * (instances != STRUCTURE), rng.uniform(0, 0.1 if is_rebuilt else 0.28))
+        lost = facing < grazing * (1 + 0.4 * _smooth_noise(rng, 4))
         lost |= _smooth_noise(rng, int(rng.integers(5, 20))) > rng.uniform(1.3, 4)  # dark or shiny patches
         lost |= (depth < 0.3) | (depth > rng.uniform(4, 8))
         return Scan(rays * np.where(lost, np.nan, depth)[..., None], instances, viewpoint.position)
@@ -110,9 +115,12 @@ def _thickened(depth: np.ndarray, instances: np.ndarray, pixels: int) -> tuple[n
     return (nearest >> 10).astype(np.float32) / 1e4, nearest & 1023
 
 
-def _smoothed(depth: np.ndarray, window: int, flying: float, rng: Generator) -> np.ndarray:
-    """Corners come out round. That share of the pixels on an outline hang between the object and its background."""
-    mean, wide = ndimage.uniform_filter(depth, 3), ndimage.uniform_filter(depth, window)
-    is_surface = np.abs(mean - depth) < 0.005 * depth
-    near = np.where(is_surface | (rng.random(depth.shape, np.float32) < flying), mean, depth)
-    return np.where(np.abs(wide - depth) < 0.005 * depth, wide, near)
+def _rounded(depth: np.ndarray, passes: int, step: float) -> np.ndarray:
+    """A camera matches blocks of pixels, so corners come out round. Nothing crosses a jump of that share of the depth."""
+    depth = depth.copy()
+    for image in (depth, depth.T) * passes:
+        flow = image[1:] - image[:-1]
+        flow *= (np.abs(flow) < step * image[1:]) * np.float32(0.25)
+        image[:-1] += flow
+        image[1:] -= flow
+    return depth

@@ -14,7 +14,7 @@ from smartpc_pretrain.scenes.cutting import MIN_PIXELS, by_masks, by_segmenter
 from smartpc_pretrain.scenes.layout import Scene
 from smartpc_pretrain.scenes.sensors import STRUCTURE, Scanner
 
-KEPT_POINTS, WHOLE_POINTS = 1536, 384
+KEPT_POINTS, WHOLE_POINTS = 1536, 640
 SLIVER = 0.12, 0.27  # with less of its surface in view an object is not to be named, and with more it is
 LIDAR_SHARE, SEGMENTED_SHARE, FUSED_SHARE, SURFACE_SHARE = 0.03, 0.33, 0.6, 0.2
 POSE_ERROR, SPARSE_SHARE = 0.015, 0.3  # metres between fused views, at most; and the share of them that are thinned out
@@ -45,7 +45,7 @@ def views_of(scene: Scene, rng: Generator) -> Iterator[View]:
         if instance != STRUCTURE:
             thing = scene.things[instance - 1]
             if instance not in wholes:
-                surface = thing.mesh.sample(2 * WHOLE_POINTS, rng)
+                surface = thing.mesh.sample(3 * WHOLE_POINTS // 2, rng)
                 wholes[instance] = surface[scanner.in_the_open(surface, rng)][:WHOLE_POINTS]
             share = _share_seen(wholes[instance] - origin, points, float(thing.mesh.size.max()))
             if share >= rng.uniform(*SLIVER):

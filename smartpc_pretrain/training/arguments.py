@@ -13,7 +13,9 @@ def add_training_arguments(parser: argparse.ArgumentParser) -> None:
         "--set", action="append", default=[], metavar="KEY=VALUE", help="change a setting, such as network.width=64"
     )
     parser.add_argument("--device", default="auto", help="auto, cpu or cuda")
-    parser.add_argument("--workers", type=int, help="processes that augment (default: none on a CPU, many on a GPU)")
+    parser.add_argument(
+        "--workers", type=int, help="processes that simulate and augment (default: none on a CPU, many on a GPU)"
+    )
 
 
 def worker_count(args: argparse.Namespace, on_gpu: bool, processes: int = 1) -> int:

@@ -16,10 +16,13 @@ SCENES = "scenes"
 UNSEEN_SEED = 2**31
 
 
-def training_data(data: Path, recipe: Recipe, scenes: Path, up: Sequence[float] | None = None) -> Dataset:
+def training_data(
+    data: Path, recipe: Recipe, scenes: Path, up: Sequence[float] | None = None, workers: int = 0
+) -> Dataset:
     """Simulated scenes wait in the folder `scenes`."""
     if libraries.recognises(data):
-        return simulate_homes(libraries.load_household(data), recipe.shards, recipe.validation, recipe.seed, scenes)
+        meshes = libraries.load_household(data)
+        return simulate_homes(meshes, recipe.shards, recipe.validation, recipe.seed, scenes, workers)
     if streets.recognises(data):
         real = joined(list(streets.load_sources(data).values()))
         objects = streets.with_simulated(real, data, recipe.shards, recipe.validation, recipe.seed)

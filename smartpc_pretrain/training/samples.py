@@ -14,7 +14,7 @@ from smartpc_pretrain.augmentation.geometry import some_of
 from smartpc_pretrain.datasets.dataset import Dataset
 from smartpc_pretrain.training.recipe import Recipe
 
-SKELETON_POINTS, WHOLE_POINTS = 512, 320  # of each object, for the skeletal loss and for the completion loss
+SKELETON_POINTS, WHOLE_POINTS = 512, 640  # of each object, for the skeletal loss and for the completion loss
 FLOOR_ERROR = 0.04  # metres
 RAISED_BASE = 0.15  # the share of robots whose base frame, which stands for the floor, is well above it
 UNNAMED_SENSOR = 0.04  # the share of clouds whose sensor tf doesn't name, so that the robot's base stands for it

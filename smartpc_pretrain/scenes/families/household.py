@@ -26,7 +26,7 @@ def box(rng: Generator) -> Mesh:
         side, height = rng.uniform((0.055, 0.1), (0.1, 0.23))
         gable = block(side, side / 2**0.5, side / 2**0.5).turned("x", 45).standing().moved(z=height - side / 2)
         return join([block(side, side, height), gable])
-    return cushion(width, depth, height, 0.92) if roll < 0.3 else block(width, depth, height)
+    return cushion(width, depth, height, rng.uniform(0.8, 0.95)) if roll < 0.36 else block(width, depth, height)
 
 
 def can(rng: Generator) -> Mesh:
