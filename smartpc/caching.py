@@ -12,7 +12,7 @@ MAX_FILES = 32
 
 
 def source_fingerprint(*subpackages: str) -> str:
-    """Changes whenever a source file in these parts of smartpc does."""
+    """Changes whenever a source file in these parts of smartpc, or at these absolute paths, does."""
     paths = sorted(path for name in subpackages for path in (Path(__file__).parent / name).glob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 

@@ -11,18 +11,18 @@ from smartpc.adaptation.modes import parse_mode
 from smartpc.caching import source_fingerprint
 from smartpc.files import write_whole
 from smartpc.weights import find_model
+from smartpc_pretrain import corruptions
 from smartpc_pretrain.evaluation.objects import Objects
 from smartpc_pretrain.evaluation.plan import Plan
 
+CLASSIFIER = "", "adaptation", "adaptation/published", "network", "preprocess"
+
 
 class Store:
-    """A file's name depends on the classifier's code, the weights, the objects, the options and the stream.
-
-    It doesn't depend on the corruptions' code, so remove the folder after changing that.
-    """
+    """A file's name depends on the classifier's and corruptions' code, the weights, objects, options and stream."""
 
     def __init__(self, folder: Path, plan: Plan, objects: Objects) -> None:
-        code = source_fingerprint("", "adaptation", "adaptation/published", "network", "preprocess")
+        code = source_fingerprint(*CLASSIFIER, "simulation", *corruptions.__path__)
         options = replace(plan, model="", data=Path(), modes=(), conditions=(), orders=(), seeds=1)
         shared = repr((code, options, objects.fingerprint)).encode() + find_model(plan.model).read_bytes()
         self._folder, self._shared = folder, hashlib.sha256(shared).digest()
