@@ -27,7 +27,7 @@ def stacked(clouds: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 def thin_evenly(
     points: np.ndarray, spans: np.ndarray, shed_background: bool, out: np.ndarray, counts: np.ndarray
 ) -> None:
-    """For each span of points, writes the mean in each cell of a grid that is as fine as fits, and how many there are."""
+    """Writes each span's mean in each cell of a grid that is as fine as fits, and how many cells that makes."""
     for b in range(len(spans)):
         cloud = points[spans[b, 0] : spans[b, 1]]
         rows = _distinct_rows(cloud.view(np.uint32))

@@ -116,7 +116,7 @@ def _thickened(depth: np.ndarray, instances: np.ndarray, pixels: int) -> tuple[n
 
 
 def _rounded(depth: np.ndarray, passes: int, step: float) -> np.ndarray:
-    """A camera matches blocks of pixels, so corners come out round. Nothing crosses a jump of that share of the depth."""
+    """A camera matches blocks of pixels, so corners come out round. Jumps of that share of the depth stay."""
     depth = depth.copy()
     for image in (depth, depth.T) * passes:
         flow = image[1:] - image[:-1]
