@@ -1,9 +1,11 @@
 """One optimisation step at a time: on a CPU, as one CUDA graph on a GPU, or across torchrun's processes."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch import Tensor, distributed, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.parallel import DistributedDataParallel
 
 from smartpc.engines.graphed import Graphed
@@ -66,7 +68,9 @@ class Trainer:
     def _step(self, samples: Samples) -> Tensor:
         self._objective.train()
         self._objective.zero_grad()
-        with torch.autocast(self._device.type, torch.bfloat16, self._half, cache_enabled=False):
+        # On a CPU, fused attention's gradient takes several times as long as the plain one's.
+        attention = sdpa_kernel(SDPBackend.MATH) if self._device.type == "cpu" else nullcontext()
+        with attention, torch.autocast(self._device.type, torch.bfloat16, self._half, cache_enabled=False):
             loss, metrics = self._forward(samples)
         loss.backward()
         nn.utils.clip_grad_norm_(self._objective.parameters(), MAX_GRADIENT_NORM)
