@@ -3,7 +3,8 @@ network: {preset: small, patch_points: 16, placement_input: true, hidden_queries
   sum_features: false, clutter_output: true, dropout: 0.05}
 preprocessing: {points: 512, even_density: true, center_on_box: true, align_heading: true}
 shards: 100
-augmentation: {stretch: 1.07, shift: 0.01, zoom: 1.02, mirror: true, turn: true, thin: 0.15, sensor: 0.45, lose_legs: 0.45}
+augmentation: {stretch: 1.07, shift: 0.01, zoom: 1.02, mirror: true, turn: true, thin: 0.15, sensor: 0.45, lose_legs: 0.45,
+  scraps: 0.25}
 denoise: true
 epochs: 10
 batch_size: 128

@@ -13,7 +13,7 @@ from smartpc.runtime import available_cores
 from smartpc.simulation.sensor import keep_beams
 from smartpc.simulation.surface import Surface
 from smartpc_pretrain.augmentation.clutter import generate_clutter
-from smartpc_pretrain.augmentation.damage import surviving, without_legs
+from smartpc_pretrain.augmentation.damage import surroundings, surviving, without_legs
 from smartpc_pretrain.augmentation.geometry import bounds, log_uniform, random_yaw, some_of, squared_distances
 from smartpc_pretrain.augmentation.mixing import cut_mix, morph
 from smartpc_pretrain.augmentation.scans import roughen, simulate_scan
@@ -24,6 +24,8 @@ MAX_KEPT = 8192  # points of each object
 MIN_CLUTTER = 200  # generated objects
 SPARSE_BEAM_STEPS = math.radians(0.9), math.radians(2.4)  # around those of 32- and 16-beam sensors
 BEAM_WIDTH = math.radians(0.42)  # what one beam of a 64-beam sensor covers
+FURNITURE = 0.3  # metres of radius; on a smaller thing, a scrap would pass for a handle or a neck
+SCRAPPY = 2.5  # the harshness at which most scans get a scrap of some kind
 UNKNOWN_PLACE = np.full(3, np.nan)
 
 
@@ -120,6 +122,9 @@ class Augmenter:
             sparse = keep_beams(points * chosen.radius - sensor, step, BEAM_WIDTH, rng.random())
             if len(sparse) >= MIN_POINTS:
                 points = ((sparse + sensor) / chosen.radius).astype(np.float32)
+        if settings.scraps and chosen.radius > FURNITURE and rng.random() < settings.scraps:
+            bits = surroundings(points, self._object(neighbor).points, len(points) // 2, SCRAPPY, rng)
+            points = np.concatenate([points, *bits], dtype=np.float32)
         if sensed:
             harshness = rng.random()
             keep = surviving(points, harshness, rng)

@@ -20,6 +20,7 @@ class Augmentation:
     sensor: float = 0.0  # chance that a whole surface is scanned, or that a real scan is damaged further
     drop_beams: float = 0.0  # chance that a real LiDAR scan loses beams
     lose_legs: float = 0.0  # chance that a scan which is damaged further also loses its thin legs
+    scraps: float = 0.0  # chance that a scan of furniture takes in bits of floor, wall and other things
     unplaced: float = 0.3  # chance that the sensor's place is unknown, and that the floor's is
     unsized: float = 0.06  # chance that the size is unknown, and with it both of those
     clutter: float = 0.0  # share of the samples that are generated things of no class
