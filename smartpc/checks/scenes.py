@@ -7,8 +7,7 @@ import numpy as np
 from smartpc.checks.axes import check_optical_name, check_other_name
 from smartpc.checks.mounting import check_mounting
 from smartpc.checks.numbers import check_byte_order, check_distance
-from smartpc.frame import Frame
-from smartpc.sample import FEWEST, sample_points
+from smartpc.sample import FEWEST, spread_over
 from smartpc.segmentation.settings import SegmenterSettings
 from smartpc.upright import Orientation
 
@@ -16,17 +15,19 @@ SAMPLES = 512
 FEWEST_FOR_PLANES = 100
 
 
-def check_scene(frame: Frame, settings: SegmenterSettings, orientation: Orientation) -> list[str]:
-    """The first mistake only, since it would set off the later checks too. Raises InputError."""
-    sample, sensor = sample_points(frame.cloud, SAMPLES), orientation.sensor
+def check_scene(
+    measured: np.ndarray, frame_id: str, settings: SegmenterSettings, orientation: Orientation
+) -> list[str]:
+    """The first mistake only, since it would set off the later checks too."""
+    sample, sensor = _sample(measured, SAMPLES), orientation.sensor
     if len(sample) < FEWEST:
         return []
     points = sample.clip(-1e15, 1e15).astype(np.float64) - (0 if sensor is None else sensor)
     problem = (
         check_byte_order(sample)
-        or check_distance(points, frame.frame_id, settings.filled(), sensor is not None)
-        or check_optical_name(points, frame.frame_id, orientation)
-        or check_other_name(points, frame.frame_id, orientation)
+        or check_distance(points, frame_id, settings.filled(), sensor is not None)
+        or check_optical_name(points, frame_id, orientation)
+        or check_other_name(points, frame_id, orientation)
     )
     is_z_a_guess = orientation.is_guess and orientation.up is not None and sensor is not None
     if not problem and is_z_a_guess and len(points) >= FEWEST_FOR_PLANES:
@@ -34,9 +35,13 @@ def check_scene(frame: Frame, settings: SegmenterSettings, orientation: Orientat
     return [problem] if problem else []
 
 
-def is_optical_unawares(frame: Frame, orientation: Orientation) -> bool:
+def is_optical_unawares(measured: np.ndarray, frame_id: str, orientation: Orientation) -> bool:
     """Its z was taken as up for want of tf, but it points forward, as in a frame named `kinect`."""
     if not orientation.is_guess:
         return False
-    sample = sample_points(frame.cloud, 4 * FEWEST).clip(-1e15, 1e15)
-    return len(sample) >= FEWEST and bool(check_other_name(sample, frame.frame_id, orientation))
+    sample = _sample(measured, 4 * FEWEST).clip(-1e15, 1e15)
+    return len(sample) >= FEWEST and bool(check_other_name(sample, frame_id, orientation))
+
+
+def _sample(points: np.ndarray, count: int) -> np.ndarray:
+    return points.take(spread_over(len(points), count), axis=0) if len(points) > count else points

@@ -6,20 +6,25 @@ steps work on the cells, whose number is bounded by the view and not by the poin
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from smartpc.jit import kernel, step
+from smartpc.segmentation.vectors import INDEX, difference, dot
 
 DEPTHS = 4096  # steps of log range in each direction
 NEAREST = 1e-3  # metres; the first of those steps
 MOST_LINKS = 3  # of a cell, along its own azimuth and to the next one
+BUCKETS = 2**17  # of the hash table of bins
 F = np.float32
+OUT_OF_RANGE = INDEX(2**31 - 1)
 
 
 @dataclass(frozen=True)
 class Cells:
     points: np.ndarray  # (M, 3): the mean of each cell's points
+    ranges: np.ndarray
     counts: np.ndarray
     directions: np.ndarray  # azimuth * rows + row, in rising order
     pitch: float  # a cell's side, per metre of range
@@ -28,39 +33,40 @@ class Cells:
         return len(self.counts)
 
     def __getitem__(self, kept: np.ndarray) -> "Cells":
-        return Cells(self.points.take(kept, axis=0), self.counts[kept], self.directions[kept], self.pitch)
+        columns = self.points, self.ranges, self.counts, self.directions
+        points, ranges, counts, directions = (column.take(kept, axis=0) for column in columns)
+        return Cells(points, ranges, counts, directions, self.pitch)
+
+
+class Membership(NamedTuple):
+    """What each point belongs to, or -1. It is kept by bin, so that regrouping needn't visit the points."""
+
+    bins: np.ndarray  # each point's
+    of_bin: np.ndarray
+
+    def regrouped(self, groups: np.ndarray) -> "Membership":
+        """`groups` has one more at its end, for what belongs to nothing."""
+        return Membership(self.bins, groups.take(self.of_bin))
 
     @property
-    def ranges(self) -> np.ndarray:
-        return np.sqrt(np.einsum("ij,ij->i", self.points, self.points))
+    def of_point(self) -> np.ndarray:
+        return self.of_bin.take(self.bins)
 
 
-def gather_cells(points: np.ndarray, near: float, far: float, pitch: float, depth: int) -> tuple[Cells, np.ndarray]:
-    """The cells, and each point's cell: -1 if it is out of range. `points` are finite float32, from the sensor.
+def gather_cells(points: np.ndarray, near: float, far: float, pitch: float, depth: int) -> tuple[Cells, Membership]:
+    """The cells, and the points in each, but for those out of range. `points` are finite float32, from the sensor.
 
     A surface that crosses a direction gives one cell there, up to `depth` steps deep.
     """
-    rows, keys = _rows(pitch), np.empty(len(points), np.int32)
-    _find_keys(points.reshape(-1), F(max(near, NEAREST)), F(far), rows, keys)
-    bin_keys, sums = _sum_bins(points, keys, 2 * rows * rows)
-    cell_of_bin, directions, totals = _join_runs(bin_keys, sums, np.argsort(bin_keys), depth)
-    return Cells(totals[:, :3] / totals[:, 3:], totals[:, 3], directions, pitch), look_up(cell_of_bin, keys)
+    keys = _find_keys(points.reshape(-1), F(max(near, NEAREST)), F(far), _rows(pitch))
+    bins, sums = _sum_bins(points, keys)
+    cell_of_bin, means, ranges, counts, directions = _join_runs(np.sort(bins), sums, depth)
+    return Cells(means, ranges, counts, directions, pitch), Membership(keys, cell_of_bin)
 
 
 def link_cells(cells: Cells, rows_apart: int, steps: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     """(L, 2) neighbours in direction, whose ranges differ by less than `steps` and places by less than `gaps`."""
-    rows = _rows(cells.pitch)
-    beside = (cells.directions + rows) % (2 * rows * rows)
-    starts = np.searchsorted(cells.directions, beside - rows_apart)
-    return _link(cells.points, cells.ranges, cells.directions, beside, starts, rows_apart, steps, gaps)
-
-
-@kernel
-def look_up(table: np.ndarray, indices: np.ndarray) -> np.ndarray:
-    """As `table.take`, which would first widen all of the int32 `indices`. They are overwritten."""
-    for i in range(len(indices)):
-        indices[i] = table[indices[i]]
-    return indices
+    return _link(cells.points, cells.ranges, cells.directions, _rows(cells.pitch), rows_apart, steps, gaps)
 
 
 def _rows(pitch: float) -> int:
@@ -68,15 +74,19 @@ def _rows(pitch: float) -> int:
 
 
 @kernel
-def _find_keys(flat: np.ndarray, near: float, far: float, rows: int, keys: np.ndarray) -> None:
-    along_x = along_y = along_z = 0
+def _find_keys(flat: np.ndarray, near: float, far: float, rows: int) -> np.ndarray:
+    """Each point's direction and step of range as one number, or OUT_OF_RANGE."""
+    keys = np.empty(len(flat) // 3, INDEX)
+    along_x = along_y = along_z = np.int32(0)
     for i in range(len(keys)):
         x, y, z = abs(flat[3 * i]), abs(flat[3 * i + 1]), abs(flat[3 * i + 2])
-        along_x, along_y, along_z = along_x + (x > max(y, z)), along_y + (y > max(x, z)), along_z + (z > max(x, y))
+        along_x = np.int32(along_x + (x > max(y, z)))
+        along_y = np.int32(along_y + (y > max(x, z)))
+        along_z = np.int32(along_z + (z > max(x, y)))
     # Cells narrow toward the poles, so those go on the axis along which the sensor sees least.
     on_z = along_z <= min(along_x, along_y)
     on_y = not on_z and along_y <= along_x
-    scale, squares, limit = F(rows / math.pi * 0.99999), np.empty(len(keys), np.float32), F(1e6)
+    scale, limit = F(rows / math.pi * 0.99999), F(1e6)
     for i in range(len(keys)):
         x, y, z = (
             min(max(flat[3 * i], -limit), limit),
@@ -84,16 +94,14 @@ def _find_keys(flat: np.ndarray, near: float, far: float, rows: int, keys: np.nd
             min(max(flat[3 * i + 2], -limit), limit),
         )
         pole, a, b = z if on_z else y if on_y else x, x if on_z or on_y else y, y if on_z else z
-        squares[i] = x * x + y * y + z * z
-        around = _angle(a, abs(b))
+        square, around = F(x * x + y * y + z * z), _angle(a, abs(b))
         azimuth, row = F(math.pi) + (around if b > 0 else -around), _angle(pole, np.sqrt(a * a + b * b))
-        keys[i] = np.int32(azimuth * scale) * np.int32(rows) + np.int32(row * scale)
-    bits = squares.view(np.int32)
-    for i in range(len(keys)):
-        fraction = F(bits[i] & 0x7FFFFF) * F(2.0**-23)
-        log2 = F((bits[i] >> 23) - 127) + fraction * (F(1.3466) - F(0.3466) * fraction)
-        depth = np.int32((log2 * F(math.log(2) / 2) - F(math.log(NEAREST))) * scale) % DEPTHS
-        keys[i] = keys[i] * DEPTHS + depth if near * near <= squares[i] <= far * far else -1
+        direction, bits = np.int32(azimuth * scale) * np.int32(rows) + np.int32(row * scale), square.view(np.int32)
+        fraction = F(np.int32(bits & 0x7FFFFF)) * F(2.0**-23)
+        log2 = F(np.int32((bits >> 23) - 127)) + fraction * (F(1.3466) - F(0.3466) * fraction)
+        depth = np.int32((log2 * F(math.log(2) / 2) - F(math.log(NEAREST))) * scale) & (DEPTHS - 1)
+        keys[i] = INDEX(direction * DEPTHS + depth) if (near * near <= square) & (square <= far * far) else OUT_OF_RANGE
+    return keys
 
 
 @step
@@ -106,40 +114,57 @@ def _angle(along: np.float32, across: np.float32) -> np.float32:
 
 
 @kernel
-def _sum_bins(points: np.ndarray, keys: np.ndarray, directions: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each distinct key, with the sum and number of its points. `keys` become indices into those."""
-    first, following = np.zeros(directions, np.int32), np.empty(len(keys) + 1, np.int32)  # a list for each direction
-    found, sums, count = np.empty(len(keys) + 1, np.int32), np.empty((len(keys) + 1, 4), np.float64), 0
+def _sum_bins(points: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A bin for each distinct key: that key over its index, in 64 bits; and by index, its points' sum and number.
+
+    `keys` become such indices. Index 0 is for what is out of range, and is not listed.
+    """
+    first, following = np.zeros(BUCKETS, INDEX), np.empty(len(keys) + 1, INDEX)  # a list for each bucket
+    found, sums, count = np.empty(len(keys) + 1, INDEX), np.empty((len(keys) + 1, 4), np.float64), INDEX(0)
+    found[0] = OUT_OF_RANGE
     for i in range(len(keys)):
         key = keys[i]
-        if key < 0:
+        if key == OUT_OF_RANGE:
+            keys[i] = 0
             continue
-        at = first[key // DEPTHS]
-        while at and found[at] != key:
-            at = following[at]
-        if not at:
-            at = count = count + 1
-            found[at], following[at], first[key // DEPTHS] = key, first[key // DEPTHS], at
-            sums[at, 0] = sums[at, 1] = sums[at, 2] = sums[at, 3] = 0
-        for axis in range(3):
-            sums[at, axis] += points[i, axis]
-        sums[at, 3] += 1
-        keys[i] = at - 1
-    return found[1 : count + 1], sums[1 : count + 1]
+        bucket = INDEX((key + key // INDEX(DEPTHS // 4)) & (BUCKETS - 1))  # neighbours get buckets side by side
+        at = first[bucket]
+        if found[at] != key:
+            while at and found[at] != key:
+                at = following[at]
+            if not at:
+                at = count = INDEX(count + 1)
+                found[at], following[at], first[bucket] = key, first[bucket], at
+                sums[at, 0] = sums[at, 1] = sums[at, 2] = sums[at, 3] = 0
+        for column, value in enumerate((points[i, 0], points[i, 1], points[i, 2], F(1))):
+            sums[at, column] += value
+        keys[i] = at
+    bins = np.empty(count, np.int64)
+    for i in range(len(bins)):
+        bins[i] = (np.int64(found[i + 1]) << 32) + i + 1
+    return bins, sums
 
 
 @kernel
-def _join_runs(keys: np.ndarray, sums: np.ndarray, order: np.ndarray, depth: int) -> tuple[np.ndarray, ...]:
-    cell_of, directions = np.empty(len(keys) + 1, np.int32), np.empty(len(keys), np.int64)
-    totals, cell, last, run = np.zeros((len(keys), 4), np.float64), -1, -2, 0
-    for at in order:
-        if keys[at] != last + 1 or run == depth:
-            cell, run = cell + 1, 0
-        cell_of[at], directions[cell], last, run = cell, keys[at] // DEPTHS, keys[at], run + 1
-        for column in range(4):
-            totals[cell, column] += sums[at, column]
-    cell_of[-1] = -1
-    return cell_of, directions[: cell + 1], totals[: cell + 1]
+def _join_runs(bins: np.ndarray, sums: np.ndarray, depth: int) -> tuple[np.ndarray, ...]:
+    """Of sorted bins: each one's cell, by its index; and the cells' means, ranges, counts and directions."""
+    cell_of, directions = np.empty(len(bins) + 1, np.int64), np.empty(len(bins), np.int64)
+    means, counts = np.zeros((len(bins), 3), np.float64), np.zeros(len(bins), np.float64)
+    cell_of[0], count, last, run = -1, 0, -2, 0
+    for i in range(len(bins)):
+        key, at = bins[i] >> 32, INDEX(bins[i])
+        is_new = (key != last + 1) | (run == depth)
+        count, last, run = count + is_new, key, run * (not is_new) + 1
+        cell_of[at] = cell = INDEX(count - 1)
+        directions[cell], counts[cell] = key // DEPTHS, counts[cell] + sums[at, 3]
+        for axis in range(3):
+            means[cell, axis] += sums[at, axis]
+    ranges = np.empty(count, np.float64)
+    for i in range(count):
+        for axis in range(3):
+            means[i, axis] /= counts[i]
+        ranges[i] = math.sqrt(means[i, 0] ** 2 + means[i, 1] ** 2 + means[i, 2] ** 2)
+    return cell_of, means[:count], ranges, counts[:count], directions[:count]
 
 
 @kernel
@@ -147,19 +172,22 @@ def _link(
     points: np.ndarray,
     ranges: np.ndarray,
     directions: np.ndarray,
-    beside: np.ndarray,
-    starts: np.ndarray,
+    rows: int,
     rows_apart: int,
     steps: np.ndarray,
     gaps: np.ndarray,
 ) -> np.ndarray:
-    links, count = np.empty((2 * MOST_LINKS * len(points), 2), np.int32), 0
+    links, count, start, before = np.empty((2 * MOST_LINKS * len(points), 2), INDEX), INDEX(0), INDEX(0), 0
     for i in range(len(points)):
-        for j, last in ((i + 1, directions[i] + rows_apart), (starts[i], beside[i] + rows_apart)):
+        beside = directions[i] + rows
+        beside -= 2 * rows * rows * (beside >= 2 * rows * rows)
+        start, before = start if beside >= before else INDEX(0), beside
+        while start < len(points) and directions[start] < beside - rows_apart:
+            start = INDEX(start + 1)
+        for j, last in ((INDEX(i + 1), directions[i] + rows_apart), (start, beside + rows_apart)):
             enough = count + MOST_LINKS
             while j < len(points) and directions[j] <= last and count < enough:
-                x, y, z = points[i, 0] - points[j, 0], points[i, 1] - points[j, 1], points[i, 2] - points[j, 2]
-                links[count, 0], links[count, 1] = i, j
-                count += (abs(ranges[i] - ranges[j]) < steps[i]) & (x * x + y * y + z * z < gaps[i] ** 2)
-                j += 1
+                offset = difference(points, INDEX(i), j)
+                is_near = (abs(ranges[i] - ranges[j]) < steps[i]) & (dot(offset, offset) < gaps[i] ** 2)
+                links[count, 0], links[count, 1], count, j = i, j, INDEX(count + is_near), INDEX(j + 1)
     return links[:count]

@@ -26,12 +26,13 @@ from smartpc.segmentation.regions import (
     Regions,
 )  # fmt: skip
 from smartpc.segmentation.settings import SegmenterSettings
-from smartpc.segmentation.vectors import Vector, dot, row
+from smartpc.segmentation.vectors import Vector, dot, row, unit
 
 OF_REGION, OF_RELATION = 26, 22
 OF_PAIR = 3 * OF_REGION + OF_RELATION + CONTACT_COLUMNS - 1
 NEIGHBOURS = 3  # larger regions that each one is paired with, besides those that it touches
-BEHIND = np.array([0.03, 0.1, 0.3])  # metres
+BEHIND = 0.03, 0.1, 0.3, -0.03, -0.1, -0.3  # metres
+OF_SURROUNDINGS = len(BEHIND) + 4
 
 
 def describe_pairs(regions: Regions, settings: SegmenterSettings) -> tuple[np.ndarray, np.ndarray]:
@@ -48,16 +49,30 @@ def describe_regions(regions: Regions, scene: np.ndarray, pairs: np.ndarray, cha
 
     And with the `chances` of the joins that were not made, since a fragment nearly joined something.
     """
-    table = regions.table
-    normals = table[:, :CELLS] / (np.linalg.norm(table[:, :CELLS], axis=1, keepdims=True) + 1e-9)
-    offsets = np.einsum("ij,ij->i", normals, table[:, PLACE:SQUARES]) / table[:, CELLS]
-    depths = offsets[:, None] - np.einsum("rk,sk->rs", normals, scene)
-    shares = [(depths > limit).sum(axis=1) / max(len(scene), 1) for limit in (*BEHIND, *-BEHIND)]
-    ratios, nearly = table[pairs[:, 1], CELLS] / table[pairs[:, 0], CELLS], np.zeros((2, 2, len(table)))
-    for side in range(2):
-        np.maximum.at(nearly[side, 0], pairs[:, side], chances)
-        np.add.at(nearly[side, 1], pairs[:, side], chances * ratios)
-    return np.column_stack([_describe_regions(table), *shares, *nearly[0], *nearly[1]]).astype(np.float32)
+    surroundings = _describe_surroundings(regions.table, np.ascontiguousarray(scene.T), pairs, chances)
+    return np.concatenate([_describe_regions(regions.table), surroundings], axis=1)
+
+
+@kernel
+def _describe_surroundings(table: np.ndarray, scene: np.ndarray, pairs: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    out = np.zeros((len(table), OF_SURROUNDINGS), np.float32)
+    for i in range(len(table)):
+        normal = unit(row(table, i))
+        offset = dot(normal, _centre(table, i))
+        for column, limit in enumerate(BEHIND):
+            count = 0
+            for j in range(scene.shape[1]):
+                count += offset - dot(normal, (scene[0, j], scene[1, j], scene[2, j])) > limit
+            out[i, column] = count / max(scene.shape[1], 1)
+    for p in range(len(pairs)):
+        ratio = table[pairs[p, 1], CELLS] / table[pairs[p, 0], CELLS]
+        for side in range(2):
+            i, column = pairs[p, side], len(BEHIND) + 2 * side
+            out[i, column], out[i, column + 1] = (
+                max(out[i, column], chances[p]),
+                out[i, column + 1] + chances[p] * ratio,
+            )
+    return out
 
 
 @kernel
@@ -125,8 +140,8 @@ def _describe_pairs(
         (ax, ay, az), (x, y, z), ours, theirs = (
             _centre(table, a),
             _centre(table, b),
-            _normal(table, a),
-            _normal(table, b),
+            unit(row(table, a)),
+            unit(row(table, b)),
         )
         offset, distance = (x - ax, y - ay, z - az), math.sqrt(x * x + y * y) + 1e-9
         top, bottom, level = table[b, HIGH + HEIGHT], -table[b, LOW + HEIGHT], _level(table, a)
@@ -155,7 +170,7 @@ def _describe_pairs(
 
 @step
 def _describe(table: np.ndarray, i: int, out: np.ndarray, at: int) -> None:
-    share, (x, y, z), (nx, ny, nz) = 1 / table[i, CELLS], _centre(table, i), _normal(table, i)
+    share, (x, y, z), (nx, ny, nz) = 1 / table[i, CELLS], _centre(table, i), unit(row(table, i))
     xx, yy = table[i, SQUARES] * share - x * x, table[i, SQUARES + 1] * share - y * y
     zz, xy = table[i, SQUARES + 2] * share - z * z, table[i, SQUARES + 3] * share - x * y
     xz, yz = table[i, SQUARES + 4] * share - x * z, table[i, SQUARES + 5] * share - y * z
@@ -190,13 +205,6 @@ def _describe(table: np.ndarray, i: int, out: np.ndarray, at: int) -> None:
 def _centre(table: np.ndarray, i: int) -> Vector:
     share = 1 / table[i, CELLS]
     return table[i, PLACE] * share, table[i, PLACE + 1] * share, table[i, PLACE + 2] * share
-
-
-@step
-def _normal(table: np.ndarray, i: int) -> Vector:
-    x, y, z = row(table, i)
-    scale = 1 / (math.sqrt(x * x + y * y + z * z) + 1e-9)
-    return x * scale, y * scale, z * scale
 
 
 @step

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.ndimage import uniform_filter
 
+from smartpc.jit import kernel
+
 TILE, MAX_TILES = 1.0, 100  # metres; and tiles across, beyond which they grow
 FLAT, HEADROOM = 0.25, 2.0  # metres; a tile with points between these heights holds an object, or a wall
 KERB = 0.12  # metres by which a tile's ground may lie over that around it
@@ -11,20 +13,33 @@ WINDOWS = (21, 0.7), (11, 0.4), (7, 0.3), (3, 0.25)
 
 
 def follow_ground(places: np.ndarray, heights: np.ndarray, leeway: np.ndarray) -> np.ndarray:
-    """From (N, 2) `places` on a plane and `heights` above it. The ground lies within `leeway` of that plane."""
-    x, y = (values - values.min() for values in places.T)
-    side = max(TILE, x.max() / MAX_TILES, y.max() / MAX_TILES)
-    x, y = (x / side).astype(np.intp), (y / side).astype(np.intp)
-    shape = x.max() + 1, y.max() + 1
-    tiles, lowest = x * shape[1] + y, np.full(shape, 1e3)
-    np.minimum.at(lowest.ravel(), tiles, np.where(heights > -leeway - FLAT, heights, 1e3))  # reflections lie far below
-    above = heights - lowest.take(tiles)
-    is_open = np.ones(shape, bool)
-    is_open.ravel()[tiles[(above > FLAT) & (above < HEADROOM)]] = False
-
-    level = np.zeros(shape)
+    """From (N, 3) `places` over a plane and `heights` above it. The ground lies within `leeway` of that plane."""
+    tiles, lowest, is_open = _survey_tiles(places, heights, leeway)
+    level = np.zeros(lowest.shape)
     for window, limit in WINDOWS:
         counted = 1.0 * (is_open & (np.abs(lowest - level) < limit))
         rises, weights = uniform_filter(np.stack([counted * (lowest - level), counted]), (1, window, window))
         level += rises / (weights + 0.3 / window**2)
-    return heights - np.clip(np.clip(lowest, level - KERB / 2, level + KERB).take(tiles), -leeway, leeway)
+    ground = np.minimum(np.maximum(lowest, level - KERB / 2), level + KERB).take(tiles)
+    return heights - np.minimum(np.maximum(ground, -leeway), leeway)
+
+
+@kernel
+def _survey_tiles(places: np.ndarray, heights: np.ndarray, leeway: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each place's tile, as a flat index; each tile's lowest height; and whether nothing stands on it."""
+    left, near, right, far = places[0, 0], places[0, 1], places[0, 0], places[0, 1]
+    for i in range(len(places)):
+        x, y = places[i, 0], places[i, 1]
+        left, near, right, far = min(left, x), min(near, y), max(right, x), max(far, y)
+    side = max(TILE, (right - left) / MAX_TILES, (far - near) / MAX_TILES)
+    rows, columns = int((right - left) / side) + 1, int((far - near) / side) + 1
+    tiles, lowest = np.empty(len(places), np.int64), np.full((rows, columns), 1e3)
+    is_open = np.full((rows, columns), True)
+    for i in range(len(places)):
+        tiles[i] = int((places[i, 0] - left) / side) * columns + int((places[i, 1] - near) / side)
+        if heights[i] > -leeway[i] - FLAT:  # reflections lie far below
+            lowest.flat[tiles[i]] = min(lowest.flat[tiles[i]], heights[i])
+    for i in range(len(places)):
+        above = heights[i] - lowest.flat[tiles[i]]
+        is_open.flat[tiles[i]] &= (above <= FLAT) | (above >= HEADROOM)
+    return tiles, lowest, is_open

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from smartpc.jit import kernel
 from smartpc.segmentation.features import describe_pairs
 from smartpc.segmentation.networks import Network
 from smartpc.segmentation.regions import Regions
@@ -27,13 +28,15 @@ def join_regions(
     return regions, numbers, pairs, chances
 
 
+@kernel
 def likeliest_groups(count: int, pairs: np.ndarray, chances: np.ndarray, least: float) -> np.ndarray:
     """Each region follows one larger region at most, so a scrap between two objects can't bridge them."""
-    likely = np.flatnonzero(chances > least)
-    large, small = pairs[likely[np.argsort(-chances[likely], kind="stable")]].T
-    followers, best = np.unique(small, return_index=True)
-    leaders = np.arange(count)
-    leaders[followers] = large[best]
-    while ((further := leaders[leaders]) != leaders).any():
-        leaders = further
+    leaders, best = np.empty(count, np.int64), np.zeros(count, np.float64)
+    for region in range(count):
+        leaders[region] = region
+    for i in range(len(pairs)):
+        if chances[i] > max(least, best[pairs[i, 1]]):
+            leaders[pairs[i, 1]], best[pairs[i, 1]] = pairs[i, 0], chances[i]
+    for region in range(count):  # the larger come first, so each one's leader already has its own last one
+        leaders[region] = leaders[leaders[region]]
     return leaders

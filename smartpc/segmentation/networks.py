@@ -1,12 +1,12 @@
 """The segmenter's small networks for each kind of sensor. `smartpc-pretrain fit-segmenter` makes them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
 
 from smartpc.jit import kernel
 
@@ -25,7 +25,7 @@ class Network:
         values = compress(features)
         for number, layer in enumerate(self.layers, 1):
             values = _apply(values, layer, np.float32(0 if number < len(self.layers) else -50))
-        return expit(values[:, 0])
+        return 1 / (1 + np.exp(-values[:, 0]))
 
 
 @cache
@@ -34,10 +34,14 @@ def load_network(preset: str, job: str) -> Network:
         return Network([stored[f"{preset}.{job}.{number}"] for number in range(LAYERS)])
 
 
+@kernel
 def compress(features: np.ndarray) -> np.ndarray:
     """Roots, so that both a cup's millimetres and a sofa's metres count."""
-    roots = np.abs(features)
-    return np.copysign(np.sqrt(roots, out=roots), features, out=roots)
+    roots = np.empty(features.shape, np.float32)
+    for i in range(len(features)):
+        for j in range(features.shape[1]):
+            roots[i, j] = math.copysign(math.sqrt(abs(features[i, j])), features[i, j])
+    return roots
 
 
 @kernel

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from smartpc.jit import kernel, step
-from smartpc.segmentation.vectors import difference, dot, row
+from smartpc.segmentation.vectors import INDEX, difference, dot, least_spread, row
 
 BEND = math.cos(math.radians(24))  # between the normals of two parts of one patch
 OFF_PLANE = 0.6  # cells' sides
@@ -33,24 +33,17 @@ def _find_normals(points: np.ndarray, sides: np.ndarray, links: np.ndarray, rise
     for link in range(len(links)):
         i, j = links[link, 0], links[link, 1]
         x, y, z = difference(points, i, j)
-        square = (x * x + y * y + z * z) / sides[i] ** 2
-        lengths[link] = min(16 * (x * x + y * y + (rise * z) ** 2) / sides[i] ** 2, 255)
-        weight = 1 / (sides[i] * (1 + square / 4)) ** 2  # a distant neighbour may lie across a step
+        level, area = x * x + y * y, sides[i] ** 2
+        lengths[link] = min(16 * (level + (rise * z) ** 2) / area, 255)
+        weight = area / (area + (level + z * z) / 4) ** 2  # a distant neighbour may lie across a step
         for column, moment in enumerate((x * x, y * y, z * z, x * y, x * z, y * z)):
             moments[i, column] += weight * moment
             moments[j, column] += weight * moment
     for i in range(len(points)):
         xx, yy, zz = moments[i, 0] + 0.02, moments[i, 1] + 0.02, moments[i, 2] + 0.02
-        xy, xz, yz = moments[i, 3], moments[i, 4], moments[i, 5]
-        x, y, z = -points[i, 0], -points[i, 1], -points[i, 2]
-        for _ in range(2):  # inverse iteration, from the direction of the sensor
-            x, y, z = (
-                (yy * zz - yz * yz) * x + (xz * yz - xy * zz) * y + (xy * yz - xz * yy) * z,
-                (xz * yz - xy * zz) * x + (xx * zz - xz * xz) * y + (xy * xz - xx * yz) * z,
-                (xy * yz - xz * yy) * x + (xy * xz - xx * yz) * y + (xx * yy - xy * xy) * z,
-            )
-        scale = 1 / math.sqrt(x * x + y * y + z * z)
-        normals[i, 0], normals[i, 1], normals[i, 2] = x * scale, y * scale, z * scale
+        spread = xx, yy, zz, moments[i, 3], moments[i, 4], moments[i, 5]
+        to_sensor = -points[i, 0], -points[i, 1], -points[i, 2]
+        normals[i, 0], normals[i, 1], normals[i, 2] = least_spread(spread, to_sensor)
     for link in range(len(links)):
         x, y, z = difference(normals, links[link, 0], links[link, 1])
         roughness[link] = 120 * math.sqrt(x * x + y * y + z * z)
@@ -67,12 +60,12 @@ def _grow(
     shortest: np.ndarray,
     fewest: int,
 ) -> np.ndarray:
-    parents, sums = np.empty(len(points), np.int64), np.empty((len(points), 4), np.float64)  # of normals, and of cells
+    parents, sums = np.empty(len(points), INDEX), np.empty((len(points), 4), np.float64)  # of normals, and of cells
     for i in range(len(points)):
         parents[i], sums[i, 0], sums[i, 1], sums[i, 2], sums[i, 3] = i, normals[i, 0], normals[i, 1], normals[i, 2], 1
     for turn in range(len(smoothest) + len(shortest)):
         is_growing = turn < len(smoothest)
-        link = smoothest[turn] if is_growing else shortest[turn - len(smoothest)]
+        link = INDEX(smoothest[turn] if is_growing else shortest[turn - len(smoothest)])
         i, j = links[link, 0], links[link, 1]
         a, b = _root(parents, i), _root(parents, j)
         if a == b:
@@ -92,13 +85,12 @@ def _grow(
         for column in range(4):
             sums[a, column] += sums[b, column]
     for i in range(len(points)):
-        parents[i] = _root(parents, i)
+        parents[i] = _root(parents, INDEX(i))
     return parents
 
 
 @step
-def _root(parents: np.ndarray, i: int) -> np.int64:
-    at = np.int64(i)
+def _root(parents: np.ndarray, at: INDEX) -> INDEX:
     while parents[at] != at:
         parents[at] = parents[parents[at]]
         at = parents[at]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smartpc.jit import kernel
-from smartpc.segmentation.vectors import difference, dot, row
+from smartpc.jit import kernel, step
+from smartpc.segmentation.vectors import INDEX, difference, dot, row, unit
 
 MAX_PATCHES = 1536  # the largest are kept, which bounds the work on foliage and noise
 
@@ -34,9 +34,9 @@ class Regions:
 
     def joined(self, groups: np.ndarray) -> tuple["Regions", np.ndarray]:
         """A region for each group, and which of them each of these went to. Group -1 is dropped."""
-        numbers, count = _by_size(groups, self.table[:, CELLS])
+        numbers, count = _by_size(groups, self.table[:, CELLS].astype(np.int64))
         table = combine(self.table, numbers, count, HIGH)
-        return Regions(table, *_contacts_between(numbers[self.touching], self.contacts)), numbers
+        return Regions(table, *_contacts_between(numbers[self.touching], self.contacts, count)), numbers
 
 
 def regions_of(
@@ -49,27 +49,67 @@ def regions_of(
     links: np.ndarray,
 ) -> tuple[Regions, np.ndarray]:
     """A region for each patch, and each cell's region or -1. `points` and `normals` have z up."""
-    numbers, count = _by_size(patches, np.ones(len(patches)))
+    numbers, count = _by_size(patches.astype(np.int64), np.ones(len(patches), np.int64))
     table = _summarise(numbers, count, points, normals, heights, sides, counts)
-    facing = table[:, :CELLS] / (np.linalg.norm(table[:, :CELLS], axis=1, keepdims=True) + 1e-9)
-    return Regions(table, *_contacts_between(*_creases(numbers, links, points, facing, heights, sides))), numbers
+    pairs, contacts = _creases(numbers, links, points, table, heights, sides)
+    return Regions(table, *_contacts_between(pairs, contacts, count)), numbers
 
 
+@kernel
 def _by_size(groups: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, int]:
-    totals = np.bincount(groups + 1, sizes, 1)[1:]
-    present = np.flatnonzero(totals)
-    largest = present[np.argsort(-totals[present], kind="stable")[:MAX_PATCHES]]
-    numbers = np.full(len(totals) + 1, -1)
-    numbers[largest] = np.arange(len(largest))
-    return numbers[groups], len(largest)
+    """Numbers the largest groups, which are indices into `sizes` or -1. Returns each member's, and how many."""
+    totals, largest = np.zeros(len(groups) + 1, np.int64), 0  # the last is for group -1
+    for i in range(len(groups)):
+        totals[groups[i]] += sizes[i] * (groups[i] >= 0)
+        largest = max(largest, totals[groups[i]])
+    present, lacks, count = np.empty(len(totals), np.int64), np.empty(len(totals), np.int64), 0
+    for group in range(len(totals)):
+        present[count], lacks[count], count = group, largest - totals[group], count + (totals[group] > 0)
+        totals[group] = -1
+    order, count = _rising(lacks[:count], largest), min(count, MAX_PATCHES)
+    for number in range(count):
+        totals[present[order[number]]] = number
+    for i in range(len(groups)):
+        present[i] = totals[groups[i]]
+    return present[: len(groups)], count
 
 
-def _contacts_between(pairs: np.ndarray, contacts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    larger, smaller = np.minimum(*pairs.T), np.maximum(*pairs.T)
-    kept = np.flatnonzero((larger >= 0) & (larger != smaller))
-    keys, groups = np.unique((smaller * MAX_PATCHES + larger)[kept], return_inverse=True)
-    touching = np.column_stack([keys % MAX_PATCHES, keys // MAX_PATCHES])
-    return touching, combine(contacts.take(kept, axis=0), groups, len(keys), CONTACT_COLUMNS)
+@kernel
+def _contacts_between(pairs: np.ndarray, contacts: np.ndarray, regions: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct pairs of two regions, and the sum of each one's contacts."""
+    keys = np.empty(len(pairs), np.int64)
+    for i in range(len(pairs)):
+        keys[i] = max(min(pairs[i, 0], pairs[i, 1]), 0)
+    by_larger = _rising(keys, regions)
+    for i in range(len(pairs)):
+        keys[i] = max(pairs[by_larger[i], 0], pairs[by_larger[i], 1], 0)
+    touching, sums = np.empty((len(pairs), 2), np.int64), np.empty((len(pairs), CONTACT_COLUMNS), np.float64)
+    count, last = 0, -1
+    for place in _rising(keys, regions):
+        i = by_larger[place]
+        larger, smaller = min(pairs[i, 0], pairs[i, 1]), keys[place]
+        if 0 <= larger < smaller:
+            is_new = smaller * regions + larger != last
+            count, last = count + is_new, smaller * regions + larger
+            at = INDEX(count - 1)
+            touching[at, 0], touching[at, 1] = larger, smaller
+            for column in range(CONTACT_COLUMNS):
+                sums[at, column] = contacts[i, column] + (0.0 if is_new else sums[at, column])
+    return touching[:count], sums[:count]
+
+
+@step
+def _rising(keys: np.ndarray, most: int) -> np.ndarray:
+    """A stable argsort by counting, of keys from 0 to `most`. numba's own is slow to compile."""
+    starts, order = np.zeros(most + 2, np.int64), np.empty(len(keys), INDEX)
+    for i in range(len(keys)):
+        starts[INDEX(keys[i] + 1)] += 1
+    for key in range(most):
+        starts[key + 1] += starts[key]
+    for i in range(len(keys)):
+        order[INDEX(starts[INDEX(keys[i])])] = i
+        starts[INDEX(keys[i])] += 1
+    return order
 
 
 @kernel
@@ -96,9 +136,10 @@ def _summarise(
     counts: np.ndarray,
 ) -> np.ndarray:
     table = np.zeros((count, COLUMNS), np.float64)
-    for i, at in enumerate(numbers):
-        if at < 0:
+    for i in range(len(numbers)):
+        if numbers[i] < 0:
             continue
+        at = INDEX(numbers[i])
         (x, y, above_sensor), (nx, ny, nz), z = row(points, i), row(normals, i), heights[i]
         distance, is_first = math.sqrt(x * x + y * y + above_sensor**2), table[at, CELLS] == 0
         level, upright = 1.0 * (nz > 0.85), 1.0 * (abs(nz) < 0.3)
@@ -124,13 +165,15 @@ def _creases(
     numbers: np.ndarray,
     links: np.ndarray,
     points: np.ndarray,
-    facing: np.ndarray,
+    table: np.ndarray,
     heights: np.ndarray,
     sides: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """A contact for each link between two regions."""
     pairs, contacts = np.empty((len(links), 2), np.int64), np.empty((len(links), CONTACT_COLUMNS), np.float64)
-    count = 0
+    facing, count = np.empty((len(table), 3), np.float64), 0
+    for i in range(len(table)):
+        facing[i, 0], facing[i, 1], facing[i, 2] = unit(row(table, i))
     for link in range(len(links)):
         i, j = links[link, 0], links[link, 1]
         a, b = numbers[i], numbers[j]

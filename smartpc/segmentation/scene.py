@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smartpc.jit import kernel
 from smartpc.preprocess import upright_rotation
-from smartpc.segmentation.cells import Cells, gather_cells, link_cells, look_up
+from smartpc.segmentation.cells import Cells, Membership, gather_cells, link_cells
 from smartpc.segmentation.ground import follow_ground
 from smartpc.segmentation.patches import find_patches
 from smartpc.segmentation.regions import Regions, regions_of
 from smartpc.segmentation.settings import SegmenterSettings
 from smartpc.segmentation.support import find_floor, find_support, heights_above, is_wide
+from smartpc.segmentation.vectors import dot, row
 
 LEVEL_CAMERA = np.array([0.0, -1.0, 0.0])
 SAMPLES = 200
@@ -35,58 +37,63 @@ GRAINS = {"depth_camera": Grain(0.01, 4, 1, 0.0, 0.05, 5, True), "lidar": Grain(
 @dataclass(frozen=True)
 class Scene:
     patches: Regions
-    patch_of: np.ndarray  # for each point; -1 for the ground and for what was dropped
+    members: Membership  # of the patches; the ground and what was dropped belong to none
     sample: np.ndarray  # some cells, in the patches' coordinates
     plane: (
         np.ndarray | None
     )  # the ground, or else a table: its unit normal, pointing up, and its offset from the sensor
     is_floor: bool  # the plane is too wide for a table, or lies under one
 
+    @property
+    def patch_of(self) -> np.ndarray:
+        return self.members.of_point
+
 
 def read_scene(points: np.ndarray, settings: SegmenterSettings, up: np.ndarray | None, floor: float | None) -> Scene:
     """`points` and the level of the `floor` are measured from the sensor. `settings` are filled."""
     grain = GRAINS[settings.preset]
-    cells, cell_of = _gather(points, settings, grain)
+    cells, members = _gather(points, settings, grain)
     ranges = cells.ranges
     tolerance, leeway = (
         settings.plane_distance + settings.plane_distance_per_metre * ranges,
         settings.ground_unevenness * ranges,
     )
     ground = support = find_support(cells.points, tolerance, up, math.radians(settings.max_tilt))
-    if support is None and leeway.any() and up is not None:
+    if support is None and settings.ground_unevenness and len(cells) and up is not None:
         # A narrow road between banks fills few cells, but holds many of the points that are lower than the sensor.
+        cell_of = members.of_point
         low = cell_of[np.append(cells.points @ up < 0, False).take(cell_of)]
         support = find_support(cells.points[low], tolerance[low], up, math.radians(settings.max_tilt))
     if support is not None:
         ground = find_floor(cells.points, tolerance, leeway, support, None if floor is None else -floor)
     plane = support if ground is None else ground
     up = plane[:3] if plane is not None else LEVEL_CAMERA if up is None else up
-    upright = np.ascontiguousarray(np.einsum("ij,kj->ki", upright_rotation(up), cells.points))
+    upright = _turned(cells.points, upright_rotation(up))
 
     if ground is None:
         heights = upright[:, 2] - min(upright[:, 2].min(initial=0), 0 if floor is None else floor)
         standing = np.arange(len(cells))
     else:
         heights = heights_above(cells.points, ground)
-        heights = follow_ground(upright[:, :2], heights, leeway) if leeway.any() else heights
+        heights = follow_ground(upright, heights, leeway) if settings.ground_unevenness else heights
         standing = np.flatnonzero(heights > tolerance)
     every = max(len(cells) // SAMPLES, 1)
     sample = np.column_stack([upright[::every, :2], heights[::every]])
 
-    patch_of = np.full(len(cells) + 1, -1, np.int32)
+    patch_of = np.full(len(cells) + 1, -1)
     patches, patch_of[standing] = _cut(cells[standing], upright.take(standing, axis=0), heights[standing], settings)
     is_floor = ground is not None and (
-        ground is not support or is_wide(cells.points[::every], tolerance[::every], ground)
+        ground is not support or is_wide(cells.points[::every].copy(), tolerance[::every], ground)
     )
-    return Scene(patches, look_up(patch_of, cell_of), sample, plane, is_floor)
+    return Scene(patches, members.regrouped(patch_of), sample, plane, is_floor)
 
 
-def _gather(points: np.ndarray, settings: SegmenterSettings, grain: Grain) -> tuple[Cells, np.ndarray]:
+def _gather(points: np.ndarray, settings: SegmenterSettings, grain: Grain) -> tuple[Cells, Membership]:
     for factor in COARSER:
-        cells, cell_of = gather_cells(points, settings.min_range, settings.max_range, factor * grain.pitch, grain.depth)
+        cells, members = gather_cells(points, settings.min_range, settings.max_range, factor * grain.pitch, grain.depth)
         if not grain.is_dense or cells.counts.sum() >= SPARSE * len(cells):
             break
-    return cells, cell_of
+    return cells, members
 
 
 def _cut(
@@ -97,3 +104,13 @@ def _cut(
     links = link_cells(cells, grain.rows_apart, grain.step + grain.step_per_metre * ranges, gaps)
     patches, normals = find_patches(upright, sides, links, grain.fewest, grain.is_dense)
     return regions_of(patches, upright, normals, heights, sides, cells.counts, links)
+
+
+@kernel
+def _turned(points: np.ndarray, rotation: np.ndarray) -> np.ndarray:
+    """A matrix product would wake BLAS's threads."""
+    turned, axes = np.empty(points.shape, np.float64), (row(rotation, 0), row(rotation, 1), row(rotation, 2))
+    for i in range(len(points)):
+        for axis in range(3):
+            turned[i, axis] = dot(axes[axis], row(points, i))
+    return turned

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,12 +10,14 @@ from smartpc.checks.scenes import check_scene, is_optical_unawares
 from smartpc.frame import Frame, Segments
 from smartpc.io.fields import measured_points
 from smartpc.jit import kernel
+from smartpc.segmentation.cells import Membership
 from smartpc.segmentation.features import describe_regions
 from smartpc.segmentation.joining import join_regions
 from smartpc.segmentation.networks import JOBS, load_network
 from smartpc.segmentation.regions import POINTS
 from smartpc.segmentation.scene import read_scene
 from smartpc.segmentation.settings import SegmenterSettings
+from smartpc.segmentation.vectors import INDEX
 from smartpc.upright import Orientation
 
 MAX_OBJECTS = 256  # the largest are kept
@@ -35,11 +38,17 @@ class Segmentation:
 def segment_frame(frame: Frame, settings: SegmenterSettings, orientation: Orientation) -> Segments:
     """For a raw sensor's frame. Raises InputError."""
     points, measured = measured_points(frame.cloud)
-    up = None if settings.preset == "depth_camera" and is_optical_unawares(frame, orientation) else orientation.up
+    up = (
+        None
+        if settings.preset == "depth_camera" and is_optical_unawares(points, frame.frame_id, orientation)
+        else orientation.up
+    )
     found = segment(points, settings, up, orientation.sensor, orientation.floor)
-    clouds, rows = [points.take(own, axis=0) for own in found.rows], [measured[own] for own in found.rows]
+    clouds, rows = [points.take(own, axis=0) for own in found.rows], [measured.take(own) for own in found.rows]
     support_up = None if found.plane is None else found.plane[:3]
-    problems = check_scene(frame, settings, orientation if support_up is None else replace(orientation, up=up))
+    problems = check_scene(
+        points, frame.frame_id, settings, orientation if support_up is None else replace(orientation, up=up)
+    )
     ids = list(range(len(clouds)))
     return Segments(clouds, rows, ids, support_up, problems=problems, floor=found.floor, wholeness=found.wholeness)
 
@@ -67,7 +76,7 @@ def segment(
     objects = objects[np.argsort(-sizes[objects], kind="stable")[:MAX_OBJECTS]]
     numbers = np.full(len(regions), -1)
     numbers[objects] = np.arange(len(objects))
-    rows = _rows_of_each(np.append(numbers[region_of], -1), scene.patch_of, sizes[objects])
+    rows = _rows_of_each(scene.members.regrouped(np.append(numbers[region_of], -1)), sizes[objects])
     under = sensor - scene.plane[3] * scene.plane[:3] if scene.plane is not None and scene.is_floor else None
     return Segmentation(rows, wholeness(features[objects]), scene.plane, under)
 
@@ -75,7 +84,8 @@ def segment(
 def warm_up() -> None:
     """Compiles the kernels, or loads them, so that the first frame needn't wait. All presets share them."""
     floor = np.random.default_rng(0).random((500, 3)) * (1, 1, 0) - 0.5
-    segment(np.vstack([floor, floor[:100, ::-1] / 2]), SegmenterSettings(), np.array([0.0, 0.0, 1.0]))
+    settings = SegmenterSettings(ground_unevenness=0.01)
+    segment(np.vstack([floor, floor[:100, ::-1] / 2]), settings, np.array([0.0, 0.0, 1.0]))
 
 
 def _from_sensor(points: np.ndarray, sensor: np.ndarray | None, body_box: tuple[float, ...]) -> np.ndarray:
@@ -87,17 +97,18 @@ def _from_sensor(points: np.ndarray, sensor: np.ndarray | None, body_box: tuple[
     return np.require(moved if moved.dtype == np.float32 else moved.clip(-1e15, 1e15), np.float32, ["C", "W", "A"])
 
 
-def _rows_of_each(object_of: np.ndarray, patch_of: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
-    ends = np.cumsum(sizes)
-    return np.split(_sort_by_object(object_of, patch_of, ends - sizes, sizes.sum()), ends)[:-1]
+def _rows_of_each(members: Membership, sizes: np.ndarray) -> list[np.ndarray]:
+    ends = sizes.cumsum()
+    rows = _sort_by_object(*members, ends - sizes, sizes.sum())
+    return [rows[start:end] for start, end in pairwise([0, *ends.tolist()])]
 
 
 @kernel
-def _sort_by_object(object_of: np.ndarray, patch_of: np.ndarray, starts: np.ndarray, count: int) -> np.ndarray:
+def _sort_by_object(bins: np.ndarray, object_of: np.ndarray, starts: np.ndarray, count: int) -> np.ndarray:
     rows = np.empty(count, np.int64)
-    for row, patch in enumerate(patch_of):
-        number = object_of[patch]
+    for row in range(len(bins)):
+        number = object_of[bins[row]]
         if number >= 0:
-            rows[starts[number]] = row
-            starts[number] += 1
+            at = starts[INDEX(number)]
+            rows[INDEX(at)], starts[INDEX(number)] = row, at + 1
     return rows

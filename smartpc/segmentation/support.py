@@ -11,6 +11,7 @@ import numpy as np
 from smartpc.jit import kernel, step
 from smartpc.preprocess.nearness import gaps
 from smartpc.preprocess.neighbors import nearest, squared_distances
+from smartpc.segmentation.vectors import Vector, difference, dot, least_spread, row, unit
 
 SAMPLES = 800
 TRIALS = 160
@@ -23,6 +24,12 @@ THICKNESS, MOST_BELOW = 0.08, 0.02  # metres under a floor, and the share of the
 FURNITURE = 2.5  # metres across, at most
 STOREYS = 3  # level surfaces, one under another
 FROM_OPENGL = np.array([1, -1, -1, 1], np.float32)  # some viewers export a camera's cloud with y up and z backward
+_rng = np.random.default_rng(0)  # every frame gets the same draws
+_FRACTIONS = _rng.integers(2**32, size=SAMPLES, dtype=np.uint32) / 2**32
+_RANKS, _OTHERS = (
+    _rng.integers(NEIGHBOURS // 3, NEIGHBOURS, (TRIALS // 2, 2)),
+    _rng.integers(SAMPLES, size=(TRIALS // 2, 2)),
+)
 
 
 def find_support(
@@ -34,22 +41,22 @@ def find_support(
     if up is None and points[:, 2].max() < 0:
         turned = find_support(points * FROM_OPENGL[:3], tolerance, up, max_tilt)
         return None if turned is None else turned * FROM_OPENGL
-    rng = np.random.default_rng(0)
-    chosen = rng.integers(len(points), size=SAMPLES)
-    sample, tolerance = points[chosen].astype(np.float64), tolerance[chosen]
-    planes = _trial_planes(sample, rng)
+    chosen = (_FRACTIONS * len(points)).astype(np.intp)
+    sample, tolerance = points.take(chosen, axis=0), tolerance[chosen]
+    planes = _trial_planes(sample, np.ascontiguousarray(sample.T, np.float32), _RANKS, _OTHERS)
     if up is not None:  # three points drawn at random seldom all lie on a narrow road
-        planes = np.vstack([planes, np.column_stack([np.tile(up, (TRIALS, 1)), -sample[-TRIALS:] @ up])])
-    planes = _upward(planes, up, max_tilt)
-    scaled = np.ascontiguousarray(np.vstack([sample.T, np.ones(SAMPLES)]) / tolerance, np.float32)
+        planes[TRIALS:, :3], planes[TRIALS:, 3] = up, -sample[-TRIALS:] @ up
+    direction = np.zeros(3) if up is None else np.array(up, float)
+    scaled = np.empty((4, SAMPLES), np.float32)
+    scaled[:3], scaled[3] = sample.T / tolerance, 1 / tolerance
     for rounds_left in (2, 1, 0):
-        if len(planes) == 0:
+        if len(planes := _upward(planes, direction, max_tilt)) == 0:
             return None
-        scores = _scores(planes.astype(np.float32, order="C"), scaled)
-        best = np.argsort(-scores)[:8]
+        scores = _scores(planes.astype(np.float32), scaled)
+        best = (-scores).argsort()[:8]
         plane, score = planes[best[0]], scores[best[0]]
         if rounds_left:
-            planes = _upward(_fit(sample, planes[best].astype(np.float32), scaled), up, max_tilt)
+            planes = _fit(planes[best].astype(np.float32), scaled, sample)
     return plane if min(score, _open_ground(sample, tolerance, plane)) >= MIN_SHARE * SAMPLES else None
 
 
@@ -61,10 +68,10 @@ def find_floor(
     `leeway` is how far the ground may dip, and `level` is the floor's height under the sensor, if tf tells.
     """
     every = 1 + len(points) // (4 * SAMPLES)
-    points, tolerance, leeway = points[::every], tolerance[::every], leeway[::every]
+    points, tolerance, leeway = points[::every].copy(), tolerance[::every], leeway[::every]
     for _ in range(STOREYS):
         below = heights_above(points, support) < -3 * tolerance - 2 * leeway - THICKNESS
-        if below.mean() < MOST_BELOW or (level is not None and support[3] > level - THICKNESS):
+        if np.count_nonzero(below) < MOST_BELOW * len(below) or (level is not None and support[3] > level - THICKNESS):
             return support
         if is_wide(points, tolerance, support):  # what lies under it is a reflection, or a stairwell
             return support
@@ -77,49 +84,57 @@ def find_floor(
 
 def is_wide(points: np.ndarray, tolerance: np.ndarray, plane: np.ndarray) -> bool:
     """Its points spread further than any table's or bed's would."""
-    on = points[np.abs(heights_above(points, plane)) < tolerance]
-    return len(on) > 1 and bool(np.linalg.norm(np.subtract(*np.percentile(on, [90, 10], axis=0))) > FURNITURE)
-
-
-def heights_above(points: np.ndarray, plane: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,j->i", points, plane[:3]) + plane[3]
-
-
-def _trial_planes(sample: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    first = sample[:TRIALS]
-    near = _neighbours(np.ascontiguousarray(sample.T, np.float32))
-    others = np.empty((TRIALS, 2), np.intp)
-    others[1::2] = np.take_along_axis(near, rng.integers(NEIGHBOURS // 3, NEIGHBOURS, (TRIALS // 2, 2)), axis=1)
-    others[::2] = rng.integers(SAMPLES, size=(TRIALS // 2, 2))  # a LiDAR's neighbours are all on one ring
-    normals = np.cross(sample[others[:, 0]] - first, sample[others[:, 1]] - first)
-    lengths = np.linalg.norm(normals, axis=1)
-    normals, first = normals[lengths > 0] / lengths[lengths > 0, None], first[lengths > 0]
-    return np.column_stack([normals, -(normals * first).sum(axis=1)])
+    on = np.sort(points.compress(np.abs(heights_above(points, plane)) < tolerance, axis=0), axis=0)
+    return len(on) > 1 and math.dist(on[len(on) // 10], on[-1 - len(on) // 10]) > FURNITURE
 
 
 @kernel
-def _neighbours(cloud: np.ndarray) -> np.ndarray:
-    """Of the first point of every second trial, the nearest first."""
-    near, guess = np.empty((TRIALS // 2, NEIGHBOURS), np.int64), 0.1
+def heights_above(points: np.ndarray, plane: np.ndarray) -> np.ndarray:
+    heights, normal = np.empty(len(points), np.float64), (plane[0], plane[1], plane[2])
+    for i in range(len(points)):
+        heights[i] = dot(row(points, i), normal) + plane[3]
+    return heights
+
+
+@kernel
+def _trial_planes(sample: np.ndarray, cloud: np.ndarray, ranks: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Each is through one of the first points and two `others`, or its neighbours of those `ranks`, in turn.
+
+    A LiDAR's neighbours are all on one ring. `cloud` is the `sample` transposed. As many planes again are left zero.
+    """
+    planes, near, guess = np.zeros((2 * TRIALS, 4), np.float64), np.empty(NEIGHBOURS, np.int64), 0.1
     distances, scratch = np.empty(SAMPLES, np.float32), np.empty(SAMPLES + 1, np.int64)
-    for i in range(len(near)):
-        squared_distances(cloud, SAMPLES, 2 * i + 1, distances)
-        guess = nearest(distances, SAMPLES, NEIGHBOURS, guess, scratch, near[i])
-    return near
+    for i in range(TRIALS):
+        second, third = others[i // 2, 0], others[i // 2, 1]
+        if i % 2:
+            squared_distances(cloud, SAMPLES, i, distances)
+            guess = nearest(distances, SAMPLES, NEIGHBOURS, guess, scratch, near)
+            second, third = near[ranks[i // 2, 0]], near[ranks[i // 2, 1]]
+        (a, b, c), (x, y, z) = difference(sample, second, i), difference(sample, third, i)
+        normal = unit((b * z - c * y, c * x - a * z, a * y - b * x))
+        (planes[i, 0], planes[i, 1], planes[i, 2]), planes[i, 3] = normal, -dot(normal, row(sample, i))
+    return planes
 
 
-def _upward(planes: np.ndarray, up: np.ndarray | None, max_tilt: float) -> np.ndarray:
-    """Those that could be level, with their normals pointing up."""
-    if up is not None:
-        planes = planes * np.sign(planes[:, :3] @ up)[:, None]
-        # A plane through the origin is the floor of a level frame such as base_link, or else a fan of beams.
-        limit = np.where(np.abs(planes[:, 3]) < EDGE_ON, LEVEL, max_tilt)
-        return planes[planes[:, :3] @ up > np.cos(limit)]
-    planes = planes * np.sign(planes[:, 3:])  # the camera is above its support
-    pitch = np.arctan2(-planes[:, 2], -planes[:, 1])
-    return planes[
-        (planes[:, 3] > 0) & (np.abs(planes[:, 0]) < math.sin(max_tilt)) & (-max_tilt < pitch) & (pitch < MAX_PITCH)
-    ]
+@kernel
+def _upward(planes: np.ndarray, up: np.ndarray, max_tilt: float) -> np.ndarray:
+    """Those that could be level, with their normals pointing up. An `up` of zeros means an optical frame."""
+    kept, count, direction = np.empty(planes.shape, np.float64), 0, (up[0], up[1], up[2])
+    for p in range(len(planes)):
+        (x, y, z), offset = row(planes, p), planes[p, 3]
+        if dot(direction, direction):
+            side = dot((x, y, z), direction)
+            # A plane through the origin is the floor of a level frame such as base_link, or else a fan of beams.
+            is_level = abs(side) > (math.cos(LEVEL) if abs(offset) < EDGE_ON else math.cos(max_tilt))
+        else:
+            side = offset  # the camera is above its support
+            is_level = (
+                side != 0 and abs(x) < math.sin(max_tilt) and -max_tilt < math.atan2(-z * side, -y * side) < MAX_PITCH
+            )
+        for column in range(4):
+            kept[count, column] = planes[p, column] if side > 0 else -planes[p, column]
+        count += is_level and x * x + y * y + z * z > 0.5  # points in a line give no normal
+    return kept[:count]
 
 
 @kernel
@@ -152,31 +167,29 @@ def _height(planes: np.ndarray, p: int, scaled: np.ndarray, i: int) -> np.float3
 
 def _open_ground(sample: np.ndarray, tolerance: np.ndarray, plane: np.ndarray) -> int:
     """Points on the plane with nothing right over or under them. A LiDAR's lowest rings on walls have none."""
-    heights = sample @ plane[:3] + plane[3]
-    flat = sample - heights[:, None] * plane[:3]
-    on = np.abs(heights) < tolerance
-    off = ~on & (np.abs(heights) < 10 * tolerance)
-    ours, theirs = (np.ascontiguousarray(flat[rows].T, np.float32) for rows in (on, off))
-    return int((gaps(ours, theirs, np.zeros(3))[0] > 3 * tolerance[on]).sum())
-
-
-def _fit(sample: np.ndarray, planes: np.ndarray, scaled: np.ndarray) -> np.ndarray:
-    """A plane through the points that lie on each of the planes."""
-    moments = _moments(np.ascontiguousarray(planes), scaled, sample)
-    moments = moments[moments[:, 3, 3] >= 3]
-    centres = moments[:, 3, :3] / moments[:, 3, 3:]
-    normals = np.linalg.eigh(moments[:, :3, :3] - centres[:, None] * moments[:, :3, 3:])[1][..., 0]
-    return np.column_stack([normals, -(normals * centres).sum(axis=1)])
+    heights = heights_above(sample, plane)
+    flat, sizes = (sample.T - plane[:3, None] * heights).astype(np.float32), np.abs(heights)
+    on = sizes < tolerance
+    ours, theirs = flat.compress(on, axis=1), flat.compress(~on & (sizes < 10 * tolerance), axis=1)
+    return int(np.count_nonzero(gaps(ours, theirs, np.zeros(3))[0] > 3 * tolerance[on]))
 
 
 @kernel
-def _moments(planes: np.ndarray, scaled: np.ndarray, sample: np.ndarray) -> np.ndarray:
-    moments = np.zeros((len(planes), 4, 4), np.float64)
+def _fit(planes: np.ndarray, scaled: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """A plane through the points that lie on each of the planes; zeros where they are too few."""
+    fitted = np.zeros(planes.shape, np.float64)
     for p in range(len(planes)):
+        count = x = y = z = xx = yy = zz = xy = xz = yz = 0.0
         for i in range(len(sample)):
-            if abs(_height(planes, p, scaled, i)) < 1:
-                point = sample[i, 0], sample[i, 1], sample[i, 2], 1.0
-                for a in range(4):
-                    for b in range(4):
-                        moments[p, a, b] += point[a] * point[b]
-    return moments
+            is_on = 1.0 * (abs(_height(planes, p, scaled, i)) < 1)
+            a, b, c = is_on * sample[i, 0], is_on * sample[i, 1], is_on * sample[i, 2]
+            count, x, y, z = count + is_on, x + a, y + b, z + c
+            xx, yy, zz, xy, xz, yz = xx + a * a, yy + b * b, zz + c * c, xy + a * b, xz + a * c, yz + b * c
+        if count >= 3:
+            a, b, c = x / count, y / count, z / count
+            spread = xx - a * x, yy - b * y, zz - c * z, xy - a * y, xz - a * z, yz - b * z
+            normal: Vector = np.float64(planes[p, 0]), np.float64(planes[p, 1]), np.float64(planes[p, 2])
+            for _ in range(3):
+                normal = least_spread(spread, normal)
+            (fitted[p, 0], fitted[p, 1], fitted[p, 2]), fitted[p, 3] = normal, -dot(normal, (a, b, c))
+    return fitted
