@@ -22,9 +22,8 @@ def check_byte_order(points: np.ndarray) -> str:
 
 def check_distance(points: np.ndarray, frame_id: str, settings: SegmenterSettings, is_sensor_known: bool) -> str:
     """`points` are a raw cloud's, measured from the sensor, or from the origin where the sensor is unknown."""
-    nearest = np.sort(np.linalg.norm(points, axis=1))[len(points) // 20]
-    limit = max(NEAR[settings.preset], settings.max_range / 2)
-    if nearest <= (limit if is_sensor_known else limit / 4):
+    limit = max(NEAR[settings.preset], settings.max_range / 2) / (1 if is_sensor_known else 4)
+    if np.count_nonzero(np.square(points) @ np.ones(3) <= limit**2) > len(points) // 20:
         return ""
     if np.linalg.norm(np.subtract(*np.percentile(points, [95, 5], axis=0))) > WIDEST_VIEW * NEAR[settings.preset]:
         return MILLIMETRES

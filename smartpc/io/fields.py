@@ -38,8 +38,8 @@ def coordinates(cloud: np.ndarray, rows: np.ndarray | None = None) -> tuple[np.n
     if rows is None and cloud.size >= LARGE and (packed := packed_coordinates(cloud)):
         return packed
     columns = [column(cloud, axis) for axis in AXES]
-    dtype = np.result_type(np.float32, *(values.dtype for values in columns))
-    with np.errstate(invalid="ignore"):
+    dtype = np.float32 if all(np.can_cast(values.dtype, np.float32) for values in columns) else np.float64
+    with np.errstate(invalid="ignore", over="ignore"):
         x, y, z = ((values if rows is None else values[rows]).astype(dtype, copy=rows is None) for values in columns)
         measured = np.isfinite(x) & np.isfinite(y) & np.isfinite(z) & ((x != 0) | (y != 0) | (z != 0))
     if not measured.all():

@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from smartpc.jit import kernel, step
-from smartpc.segmentation.vectors import INDEX, difference, dot
+from smartpc.segmentation.vectors import INDEX, F, difference, dot
 
 DEPTHS = 4096  # steps of log range in each direction
 NEAREST = 1e-3  # metres; the first of those steps
 MOST_LINKS = 3  # of a cell, along its own azimuth and to the next one
-BUCKETS = 2**17  # of the hash table of bins
-F = np.float32
+PARTS = 4  # of a cloud, summed in turns: points in a row share a cell, and each would wait for the last
+SLOT_BITS, GOLDEN = 16, INDEX(2654435761)  # for Fibonacci hashing
 OUT_OF_RANGE = INDEX(2**31 - 1)
 
 
@@ -59,8 +59,9 @@ def gather_cells(points: np.ndarray, near: float, far: float, pitch: float, dept
     A surface that crosses a direction gives one cell there, up to `depth` steps deep.
     """
     keys = _find_keys(points.reshape(-1), F(max(near, NEAREST)), F(far), _rows(pitch))
-    bins, sums = _sum_bins(points, keys)
-    cell_of_bin, means, ranges, counts, directions = _join_runs(np.sort(bins), sums, depth)
+    (bins := _find_bins(keys)).sort()
+    cell_of_bin, directions = _join_runs(bins, depth)
+    means, ranges, counts = _average(points, keys, cell_of_bin, len(directions))
     return Cells(means, ranges, counts, directions, pitch), Membership(keys, cell_of_bin)
 
 
@@ -114,57 +115,53 @@ def _angle(along: np.float32, across: np.float32) -> np.float32:
 
 
 @kernel
-def _sum_bins(points: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A bin for each distinct key: that key over its index, in 64 bits; and by index, its points' sum and number.
+def _find_bins(keys: np.ndarray) -> np.ndarray:
+    """Bins of equal keys, each as its key over its index, in 64 bits. `keys` become such indices.
 
-    `keys` become such indices. Index 0 is for what is out of range, and is not listed.
+    The hash table keeps one bin in a slot, so a key that loses its slot gets a second bin.
     """
-    first, following = np.zeros(BUCKETS, INDEX), np.empty(len(keys) + 1, INDEX)  # a list for each bucket
-    found, sums, count = np.empty(len(keys) + 1, INDEX), np.empty((len(keys) + 1, 4), np.float64), INDEX(0)
-    found[0] = OUT_OF_RANGE
+    slots, bins, count = np.full(2**SLOT_BITS, -1, np.int64), np.empty(len(keys), np.int64), 0
     for i in range(len(keys)):
-        key = keys[i]
-        if key == OUT_OF_RANGE:
-            keys[i] = 0
-            continue
-        bucket = INDEX((key + key // INDEX(DEPTHS // 4)) & (BUCKETS - 1))  # neighbours get buckets side by side
-        at = first[bucket]
-        if found[at] != key:
-            while at and found[at] != key:
-                at = following[at]
-            if not at:
-                at = count = INDEX(count + 1)
-                found[at], following[at], first[bucket] = key, first[bucket], at
-                sums[at, 0] = sums[at, 1] = sums[at, 2] = sums[at, 3] = 0
-        for column, value in enumerate((points[i, 0], points[i, 1], points[i, 2], F(1))):
-            sums[at, column] += value
-        keys[i] = at
-    bins = np.empty(count, np.int64)
-    for i in range(len(bins)):
-        bins[i] = (np.int64(found[i + 1]) << 32) + i + 1
-    return bins, sums
+        slot = INDEX(keys[i] * GOLDEN) >> INDEX(32 - SLOT_BITS)
+        found = slots[slot]
+        if found >> 32 != keys[i]:
+            found = slots[slot] = bins[INDEX(count)] = (np.int64(keys[i]) << 32) + count
+            count += 1
+        keys[i] = found
+    return bins[:count]
 
 
 @kernel
-def _join_runs(bins: np.ndarray, sums: np.ndarray, depth: int) -> tuple[np.ndarray, ...]:
-    """Of sorted bins: each one's cell, by its index; and the cells' means, ranges, counts and directions."""
-    cell_of, directions = np.empty(len(bins) + 1, np.int64), np.empty(len(bins), np.int64)
-    means, counts = np.zeros((len(bins), 3), np.float64), np.zeros(len(bins), np.float64)
-    cell_of[0], count, last, run = -1, 0, -2, 0
+def _join_runs(bins: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray]:
+    """Of sorted bins: each one's cell or -1, by its index; and each cell's direction."""
+    cell_of, directions = np.full(len(bins), -1, np.int64), np.empty(len(bins), np.int64)
+    cell, last, start = -1, -2, -2
     for i in range(len(bins)):
-        key, at = bins[i] >> 32, INDEX(bins[i])
-        is_new = (key != last + 1) | (run == depth)
-        count, last, run = count + is_new, key, run * (not is_new) + 1
-        cell_of[at] = cell = INDEX(count - 1)
-        directions[cell], counts[cell] = key // DEPTHS, counts[cell] + sums[at, 3]
-        for axis in range(3):
-            means[cell, axis] += sums[at, axis]
-    ranges = np.empty(count, np.float64)
-    for i in range(count):
-        for axis in range(3):
-            means[i, axis] /= counts[i]
-        ranges[i] = math.sqrt(means[i, 0] ** 2 + means[i, 1] ** 2 + means[i, 2] ** 2)
-    return cell_of, means[:count], ranges, counts[:count], directions[:count]
+        key = bins[i] >> 32
+        if key != OUT_OF_RANGE:
+            is_new = (key > last + 1) | (key >= start + depth)
+            cell, last, start = cell + is_new, key, key if is_new else start
+            cell_of[INDEX(bins[i])], directions[INDEX(cell)] = cell, key // DEPTHS
+    return cell_of, directions[: cell + 1]
+
+
+@kernel
+def _average(points: np.ndarray, bins: np.ndarray, cell_of: np.ndarray, cells: int) -> tuple[np.ndarray, ...]:
+    """Each cell's mean, its range, and the number of its points."""
+    sums, part = np.zeros((cells + 1, 4), np.float64), (len(bins) + PARTS - 1) // PARTS
+    for first in range(part):
+        for turn in range(PARTS):
+            i = np.uint64(first + turn * part)
+            if i < np.uint64(len(bins)):
+                at = np.uint64(cell_of[bins[i]] + 1)
+                for column, value in enumerate((points[i, 0], points[i, 1], points[i, 2], F(1))):
+                    sums[at, column] += value
+    means, ranges, counts = np.empty((cells, 3), np.float64), np.empty(cells, np.float64), np.empty(cells, np.float64)
+    for cell in range(cells):
+        x, y, z, count = sums[cell + 1, 0], sums[cell + 1, 1], sums[cell + 1, 2], sums[cell + 1, 3]
+        means[cell, 0], means[cell, 1], means[cell, 2] = x / count, y / count, z / count
+        ranges[cell], counts[cell] = math.sqrt(x * x + y * y + z * z) / count, count
+    return means, ranges, counts
 
 
 @kernel

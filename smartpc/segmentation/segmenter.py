@@ -44,13 +44,15 @@ def segment_frame(frame: Frame, settings: SegmenterSettings, orientation: Orient
         else orientation.up
     )
     found = segment(points, settings, up, orientation.sensor, orientation.floor)
-    clouds, rows = [points.take(own, axis=0) for own in found.rows], [measured.take(own) for own in found.rows]
+    clouds = [_take(points, measured, own) for own in found.rows]
     support_up = None if found.plane is None else found.plane[:3]
     problems = check_scene(
         points, frame.frame_id, settings, orientation if support_up is None else replace(orientation, up=up)
     )
     ids = list(range(len(clouds)))
-    return Segments(clouds, rows, ids, support_up, problems=problems, floor=found.floor, wholeness=found.wholeness)
+    return Segments(
+        clouds, found.rows, ids, support_up, problems=problems, floor=found.floor, wholeness=found.wholeness
+    )
 
 
 def segment(
@@ -86,6 +88,8 @@ def warm_up() -> None:
     floor = np.random.default_rng(0).random((500, 3)) * (1, 1, 0) - 0.5
     settings = SegmenterSettings(ground_unevenness=0.01)
     segment(np.vstack([floor, floor[:100, ::-1] / 2]), settings, np.array([0.0, 0.0, 1.0]))
+    for points in floor, floor.astype(np.float32):
+        _take(points, np.arange(1), np.arange(1))
 
 
 def _from_sensor(points: np.ndarray, sensor: np.ndarray | None, body_box: tuple[float, ...]) -> np.ndarray:
@@ -94,7 +98,8 @@ def _from_sensor(points: np.ndarray, sensor: np.ndarray | None, body_box: tuple[
     if body_box:
         low, high = np.sort(np.reshape(body_box, (2, 3)), axis=0)
         moved = np.where(((points >= low) & (points <= high)).all(axis=1, keepdims=True), 0, moved)
-    return np.require(moved if moved.dtype == np.float32 else moved.clip(-1e15, 1e15), np.float32, ["C", "W", "A"])
+    is_ready = moved.dtype == np.float32 and moved.flags.carray
+    return moved if is_ready else moved.clip(-1e15, 1e15).astype(np.float32, order="C")
 
 
 def _rows_of_each(members: Membership, sizes: np.ndarray) -> list[np.ndarray]:
@@ -112,3 +117,13 @@ def _sort_by_object(bins: np.ndarray, object_of: np.ndarray, starts: np.ndarray,
             at = starts[INDEX(number)]
             rows[INDEX(at)], starts[INDEX(number)] = row, at + 1
     return rows
+
+
+@kernel
+def _take(points: np.ndarray, measured: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Those `rows` of the points, several times as fast as numpy. Each row becomes the point's place in its cloud."""
+    taken = np.empty((len(rows), 3), points.dtype)
+    for i in range(len(rows)):
+        at = INDEX(rows[i])
+        taken[i, 0], taken[i, 1], taken[i, 2], rows[i] = points[at, 0], points[at, 1], points[at, 2], measured[at]
+    return taken

@@ -9,14 +9,13 @@ import math
 import numpy as np
 
 from smartpc.jit import kernel, step
-from smartpc.preprocess.nearness import gaps
 from smartpc.preprocess.neighbors import nearest, squared_distances
-from smartpc.segmentation.vectors import Vector, difference, dot, least_spread, row, unit
+from smartpc.segmentation.vectors import INDEX, F, Vector, difference, dot, least_spread, row, unit
 
 SAMPLES = 800
-TRIALS = 160
+TRIALS, REFITTED = 160, 8
 NEIGHBOURS = 30  # a trial's three points are near one another, so that a small table is found too
-MIN_SHARE = 0.03
+FEWEST = 24  # of the samples, on a support
 # With no up given, a camera is taken to look down by less than this. Beyond it, a table looks just like a wall ahead.
 MAX_PITCH = math.radians(70)
 EDGE_ON, LEVEL = 0.1, math.radians(3)
@@ -41,23 +40,16 @@ def find_support(
     if up is None and points[:, 2].max() < 0:
         turned = find_support(points * FROM_OPENGL[:3], tolerance, up, max_tilt)
         return None if turned is None else turned * FROM_OPENGL
-    chosen = (_FRACTIONS * len(points)).astype(np.intp)
-    sample, tolerance = points.take(chosen, axis=0), tolerance[chosen]
-    planes = _trial_planes(sample, np.ascontiguousarray(sample.T, np.float32), _RANKS, _OTHERS)
-    if up is not None:  # three points drawn at random seldom all lie on a narrow road
-        planes[TRIALS:, :3], planes[TRIALS:, 3] = up, -sample[-TRIALS:] @ up
     direction = np.zeros(3) if up is None else np.array(up, float)
-    scaled = np.empty((4, SAMPLES), np.float32)
-    scaled[:3], scaled[3] = sample.T / tolerance, 1 / tolerance
+    sample, tolerance, scaled = _draw(points, tolerance, _FRACTIONS)
+    planes = _trial_planes(sample, direction, _RANKS, _OTHERS)
     for rounds_left in (2, 1, 0):
         if len(planes := _upward(planes, direction, max_tilt)) == 0:
             return None
-        scores = _scores(planes.astype(np.float32), scaled)
-        best = (-scores).argsort()[:8]
-        plane, score = planes[best[0]], scores[best[0]]
+        best, score = _best(planes, scaled)
         if rounds_left:
-            planes = _fit(planes[best].astype(np.float32), scaled, sample)
-    return plane if min(score, _open_ground(sample, tolerance, plane)) >= MIN_SHARE * SAMPLES else None
+            planes = _fit(best, scaled, sample)
+    return best[0] if score >= FEWEST and _is_open(sample, tolerance, heights_above(sample, best[0])) else None
 
 
 def find_floor(
@@ -97,13 +89,29 @@ def heights_above(points: np.ndarray, plane: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _trial_planes(sample: np.ndarray, cloud: np.ndarray, ranks: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Each is through one of the first points and two `others`, or its neighbours of those `ranks`, in turn.
+def _draw(points: np.ndarray, tolerance: np.ndarray, fractions: np.ndarray) -> tuple[np.ndarray, ...]:
+    """A sample and its tolerances. Also (4, N): each of its points and a one, over its tolerance."""
+    sample, tolerances = np.empty((SAMPLES, 3), np.float64), np.empty(SAMPLES, np.float64)
+    scaled = np.empty((4, SAMPLES), np.float32)
+    for i in range(SAMPLES):
+        at = INDEX(fractions[i] * len(points))
+        tolerances[i], scaled[3, i] = tolerance[at], 1 / tolerance[at]
+        for axis in range(3):
+            sample[i, axis], scaled[axis, i] = points[at, axis], points[at, axis] / tolerance[at]
+    return sample, tolerances, scaled
 
-    A LiDAR's neighbours are all on one ring. `cloud` is the `sample` transposed. As many planes again are left zero.
+
+@kernel
+def _trial_planes(sample: np.ndarray, up: np.ndarray, ranks: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Each is through a point and its neighbours of those `ranks`, or two `others`: a LiDAR's are all on one ring.
+
+    As many again are level, since three points drawn at random seldom all lie on a narrow road.
     """
-    planes, near, guess = np.zeros((2 * TRIALS, 4), np.float64), np.empty(NEIGHBOURS, np.int64), 0.1
+    planes, near, guess = np.empty((2 * TRIALS, 4), np.float64), np.empty(NEIGHBOURS, np.int64), 0.1
     distances, scratch = np.empty(SAMPLES, np.float32), np.empty(SAMPLES + 1, np.int64)
+    cloud = np.empty((3, SAMPLES), np.float32)
+    for i in range(SAMPLES):
+        cloud[0, i], cloud[1, i], cloud[2, i] = row(sample, i)
     for i in range(TRIALS):
         second, third = others[i // 2, 0], others[i // 2, 1]
         if i % 2:
@@ -111,9 +119,14 @@ def _trial_planes(sample: np.ndarray, cloud: np.ndarray, ranks: np.ndarray, othe
             guess = nearest(distances, SAMPLES, NEIGHBOURS, guess, scratch, near)
             second, third = near[ranks[i // 2, 0]], near[ranks[i // 2, 1]]
         (a, b, c), (x, y, z) = difference(sample, second, i), difference(sample, third, i)
-        normal = unit((b * z - c * y, c * x - a * z, a * y - b * x))
-        (planes[i, 0], planes[i, 1], planes[i, 2]), planes[i, 3] = normal, -dot(normal, row(sample, i))
+        _set_plane(planes, i, unit((b * z - c * y, c * x - a * z, a * y - b * x)), row(sample, i))
+        _set_plane(planes, TRIALS + i, (up[0], up[1], up[2]), row(sample, SAMPLES - TRIALS + i))
     return planes
+
+
+@step
+def _set_plane(planes: np.ndarray, p: int, normal: Vector, through: Vector) -> None:
+    (planes[p, 0], planes[p, 1], planes[p, 2]), planes[p, 3] = normal, -dot(normal, through)
 
 
 @kernel
@@ -138,12 +151,12 @@ def _upward(planes: np.ndarray, up: np.ndarray, max_tilt: float) -> np.ndarray:
 
 
 @kernel
-def _scores(planes: np.ndarray, scaled: np.ndarray) -> np.ndarray:
-    """Points on each plane, less those just off it: a level slice through walls then counts for nothing.
+def _best(planes: np.ndarray, scaled: np.ndarray) -> tuple[np.ndarray, int]:
+    """The best few, in order, and the first one's score.
 
-    `scaled` is (4, N): each point and a one, over its tolerance.
+    That is the points on it, less those just off it: a level slice through walls then counts for nothing.
     """
-    scores = np.zeros(len(planes), np.int64)
+    scores, best = np.empty(len(planes), np.int64), np.empty((min(len(planes), REFITTED), 4), np.float64)
     for p in range(len(planes)):
         score = above = np.int32(0)
         for i in range(scaled.shape[1]):
@@ -151,27 +164,42 @@ def _scores(planes: np.ndarray, scaled: np.ndarray) -> np.ndarray:
             score = np.int32(score + 2 * (abs(height) < 1) - ((height > -5) & (height < 3)))
             above = np.int32(above + (height >= 1))
         is_ceiling = planes[p, 3] < -0.3 and above < 0.01 * SAMPLES
-        scores[p] = 0 if is_ceiling else score
-    return scores
+        scores[p] = (0 if is_ceiling else score) * len(planes) + len(planes) - 1 - p  # no two are equal
+    highest = 0
+    for p in range(len(planes)):
+        rank = 0
+        for other in range(len(planes)):
+            rank += scores[other] > scores[p]
+        if rank < REFITTED:
+            for column in range(4):
+                best[rank, column] = planes[p, column]
+        if rank == 0:
+            highest = scores[p] // len(planes)
+    return best, highest
 
 
 @step
 def _height(planes: np.ndarray, p: int, scaled: np.ndarray, i: int) -> np.float32:
-    return (
-        planes[p, 0] * scaled[0, i]
-        + planes[p, 1] * scaled[1, i]
-        + planes[p, 2] * scaled[2, i]
-        + planes[p, 3] * scaled[3, i]
-    )
+    """In tolerances."""
+    a, b, c, d = F(planes[p, 0]), F(planes[p, 1]), F(planes[p, 2]), F(planes[p, 3])
+    return a * scaled[0, i] + b * scaled[1, i] + c * scaled[2, i] + d * scaled[3, i]
 
 
-def _open_ground(sample: np.ndarray, tolerance: np.ndarray, plane: np.ndarray) -> int:
-    """Points on the plane with nothing right over or under them. A LiDAR's lowest rings on walls have none."""
-    heights = heights_above(sample, plane)
-    flat, sizes = (sample.T - plane[:3, None] * heights).astype(np.float32), np.abs(heights)
-    on = sizes < tolerance
-    ours, theirs = flat.compress(on, axis=1), flat.compress(~on & (sizes < 10 * tolerance), axis=1)
-    return int(np.count_nonzero(gaps(ours, theirs, np.zeros(3))[0] > 3 * tolerance[on]))
+@kernel
+def _is_open(sample: np.ndarray, tolerance: np.ndarray, heights: np.ndarray) -> bool:
+    """Enough points on the plane have nothing right over or under them. A LiDAR's lowest rings on walls have."""
+    count = 0
+    for i in range(len(sample)):
+        if abs(heights[i]) < tolerance[i] and count < FEWEST:
+            is_covered = False
+            for j in range(len(sample)):
+                offset, is_off = (
+                    difference(sample, i, j),
+                    (tolerance[j] <= abs(heights[j])) & (abs(heights[j]) < 10 * tolerance[j]),
+                )
+                is_covered |= is_off & (dot(offset, offset) - (heights[i] - heights[j]) ** 2 <= (3 * tolerance[i]) ** 2)
+            count += not is_covered
+    return count >= FEWEST
 
 
 @kernel
@@ -188,8 +216,8 @@ def _fit(planes: np.ndarray, scaled: np.ndarray, sample: np.ndarray) -> np.ndarr
         if count >= 3:
             a, b, c = x / count, y / count, z / count
             spread = xx - a * x, yy - b * y, zz - c * z, xy - a * y, xz - a * z, yz - b * z
-            normal: Vector = np.float64(planes[p, 0]), np.float64(planes[p, 1]), np.float64(planes[p, 2])
+            normal = row(planes, p)
             for _ in range(3):
                 normal = least_spread(spread, normal)
-            (fitted[p, 0], fitted[p, 1], fitted[p, 2]), fitted[p, 3] = normal, -dot(normal, (a, b, c))
+            _set_plane(fitted, p, normal, (a, b, c))
     return fitted

@@ -7,6 +7,7 @@ import numpy as np
 from smartpc.jit import step
 
 Vector = tuple[float, float, float]
+F = np.float32
 INDEX = np.uint32  # numba checks a signed index for being negative at every use
 
 
