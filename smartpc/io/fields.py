@@ -35,7 +35,7 @@ def coordinates(cloud: np.ndarray, rows: np.ndarray | None = None) -> tuple[np.n
 
     NaN, infinity and (0, 0, 0) all mean "no return". Points are float32 unless that would lose precision.
     """
-    if rows is None and cloud.size >= LARGE and (packed := packed_coordinates(cloud)):
+    if cloud.size >= LARGE and (packed := packed_coordinates(cloud, rows)):
         return packed
     columns = [column(cloud, axis) for axis in AXES]
     dtype = np.float32 if all(np.can_cast(values.dtype, np.float32) for values in columns) else np.float64

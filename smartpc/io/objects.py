@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
 from smartpc.errors import InputError
 from smartpc.io.doubts import lost_precision, merged_instances, unused_ids
 from smartpc.io.fields import column, find_field, measured_points
+from smartpc.jit import kernel
 
 MAX_OBJECTS = 2048
 
@@ -53,15 +55,21 @@ def split_objects(cloud: np.ndarray, id_field: str = "auto", background_ids: Seq
     ids = _read_ids(cloud, field)
     if background_ids is None:
         background_ids = [0] if _spelling(field) == "label" else []
-    rows, object_ids, counts = _group(ids, background_ids, field)
+    rows, object_ids, ends = _group(ids, background_ids, field)
     points, kept = measured_points(cloud, rows)
-    ends = np.cumsum(counts) if len(kept) == len(rows) else np.searchsorted(ids[kept], object_ids, side="right")
-    spans = [(int(i), a, b) for i, a, b in zip(object_ids, [0, *ends], ends, strict=False) if b > a]
+    if len(kept) < len(rows):
+        ends = np.searchsorted(ids[kept], object_ids, side="right")
+    spans = [(i, a, b) for i, (a, b) in zip(object_ids.tolist(), pairwise([0, *ends.tolist()]), strict=True) if b > a]
     clouds = [points[a:b] for _, a, b in spans]
     problems = lost_precision(clouds)
     if id_field in AUTO and _spelling(field) in map(_spelling, CLASS_FIELDS):
         problems += merged_instances(clouds, field)
     return Objects(clouds, [i for i, _, _ in spans], [kept[a:b] for _, a, b in spans], field, problems)
+
+
+def warm_up() -> None:
+    """Compiles the kernels, or loads them, so that the first frame needn't wait."""
+    _group(np.zeros(1, np.int64), [], "")
 
 
 def is_id_name(name: str) -> bool:
@@ -99,7 +107,7 @@ def _read_ids(cloud: np.ndarray, field: str) -> np.ndarray:
     values = column(cloud, field)
     if field.lower() in COLOUR_FIELDS and values.itemsize == 4:
         # Take the bits: as floats, many colours are NaN or denormal.
-        return (values.view(values.dtype.str[0] + "u4") & 0xFFFFFF).astype(np.int32)
+        return (values.view(values.dtype.str[0] + "u4") & 0xFFFFFF).astype(np.int64)
     if values.dtype.kind == "f":
         with np.errstate(invalid="ignore", over="ignore"):
             values = np.where((values >= 0) & (values < 2**32 - 1), values, NO_OBJECT)
@@ -113,24 +121,53 @@ def _read_ids(cloud: np.ndarray, field: str) -> np.ndarray:
 
 
 def _group(ids: np.ndarray, background_ids: Sequence[int], field: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows of all objects, sorted by id; the ids; and each one's number of rows.
+    """The rows of all objects, sorted by id; the ids; and where each one's rows end.
 
     Ids come in long runs, along an image row or cluster after cluster, so it is the runs that get sorted.
     """
-    starts = np.concatenate([[0], np.flatnonzero(ids[1:] != ids[:-1]) + 1])
-    lengths = np.diff(starts, append=len(ids))
-    run_ids = ids[starts]
-    runs = np.flatnonzero((run_ids >= 0) & ~np.isin(run_ids, background_ids))
-    object_ids = np.unique(run_ids[runs])
+    starts, run_ids = _find_runs(ids)
+    object_ids = np.unique(run_ids)
+    object_ids = object_ids[object_ids.searchsorted(0) :]
+    if len(background_ids):
+        object_ids = np.setdiff1d(object_ids, background_ids, assume_unique=True)
     if len(object_ids) > MAX_OBJECTS:
         raise InputError(
             f"field '{field}' has {len(object_ids)} different values, over the limit of {MAX_OBJECTS} objects a frame; "
             "if it isn't an object id, name the right field as id_field, or 'none'"
         )
-    ranks = np.searchsorted(object_ids, run_ids[runs]).astype(np.uint16)  # numpy sorts 16-bit keys in linear time
-    counts = np.bincount(ranks, lengths[runs], len(object_ids)).astype(np.int64)
-    runs = runs[np.argsort(ranks, kind="stable")]
-    starts, lengths = starts[runs], lengths[runs]
-    rows = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    rows += np.arange(len(rows))
-    return rows, object_ids, counts
+    rows, ends = _sort_runs(starts, run_ids, object_ids, object_ids.searchsorted(run_ids))
+    return rows, object_ids, ends
+
+
+@kernel
+def _find_runs(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each starts, and where the last ends; and each one's id."""
+    starts, run_ids, count = np.empty(len(ids) + 1, np.int64), np.empty(len(ids), np.int64), 0
+    for i in range(len(ids)):
+        if not i or ids[i] != ids[i - 1]:
+            starts[count], run_ids[count], count = i, ids[i], count + 1
+    starts[count] = len(ids)
+    return starts[: count + 1], run_ids[:count]
+
+
+@kernel
+def _sort_runs(
+    starts: np.ndarray, run_ids: np.ndarray, object_ids: np.ndarray, ranks: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`ranks` says where each run's id is among the `object_ids`, if it is."""
+    places = np.zeros(len(object_ids) + 1, np.int64)
+    for run in range(len(ranks)):
+        if ranks[run] < len(object_ids) and object_ids[ranks[run]] == run_ids[run]:
+            places[ranks[run] + 1] += starts[run + 1] - starts[run]
+        else:
+            ranks[run] = -1
+    for rank in range(len(object_ids)):
+        places[rank + 1] += places[rank]
+    rows = np.empty(places[-1], np.int64)
+    for run in range(len(ranks)):
+        if ranks[run] >= 0:
+            start, length, place = starts[run], starts[run + 1] - starts[run], places[ranks[run]]
+            for i in range(length):
+                rows[np.uint64(place + i)] = start + i
+            places[ranks[run]] += length
+    return rows, places[:-1]
