@@ -9,9 +9,9 @@ message's markers leave another's alone.
 import colorsys
 import struct
 import zlib
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,7 @@ TRUE, FALSE, NO_ITEMS, NO_TEXT = b"\1\0\0\0", bytes(4), bytes(4), b"\1" + bytes(
 NO_IMAGE = bytes(8) + NO_TEXT + NO_TEXT + NO_ITEMS
 NO_COLOURS_OR_TEXTURE, NO_MESH = NO_ITEMS + NO_TEXT + NO_IMAGE + NO_ITEMS, NO_TEXT + NO_TEXT + NO_ITEMS + FALSE
 SPHERE_LIST, TEXT_VIEW_FACING, DELETEALL = 7, 9, 3
+POINT_SIZE = 24  # bytes
 MAX_MAP_OBJECTS = 300
 LISTS_PER_OBJECT = 4  # a list has one size for all its spheres, and RViz is slow with a marker for each
 GREY = (0.65, 0.65, 0.65)
@@ -32,88 +33,93 @@ SMALLEST_TEXT, LARGEST_TEXT = 0.025, 0.6  # metres
 UNTRACKED_CELL = 0.1  # metres
 FARTHEST = 1e9  # metres; RViz computes in float32, where a wild point's square overflows
 FRAMES_SHOWN = 2.5  # markers outlast one missed frame of a slow sensor
+Triple = Sequence[float]
 
 
-class _Marker(NamedTuple):
-    namespace: str
-    id: int
-    kind: int
-    position: np.ndarray
-    scale: tuple[float, float, float]
-    colour: tuple[float, ...]
-    points: np.ndarray | None = None  # from `position`
-    text: str = ""
-    action: int = 0
+class _Array:
+    """Markers, in the order of Marker.msg. CDR starts a float64 at a multiple of 8 bytes."""
+
+    def __init__(self, stamp: int, frame_id: str, lifetime: float) -> None:
+        header = _time(stamp) + _string(frame_id)
+        self._heads = {name: header + _string(name) for name in ("", "skeletons", "labels")}
+        self._duration = _time(round(lifetime * 1e9)) + TRUE  # frame_locked, or RViz drops a stamp that is ahead of tf
+        self._body, self._count = bytearray(4), 0
+
+    def add(
+        self, namespace: str, number: int, kind: int, look: bytes, points: bytes = b"", text: str = "", action: int = 0
+    ) -> None:
+        """`look` is from `_look`, and `points` are float64."""
+        body, self._count = self._body, self._count + 1
+        body += self._heads[namespace] + struct.pack("<I2i", number % 2**32, kind, action)
+        body += bytes(len(body) % 8) + look + self._duration + struct.pack("<I", len(points) // POINT_SIZE)
+        if points:
+            body += bytes(len(body) % 8) + points
+        body += NO_COLOURS_OR_TEXTURE + (_string(text) if text else NO_TEXT) + NO_MESH
+
+    def __bytes__(self) -> bytes:
+        return CDR_LITTLE_ENDIAN + struct.pack("<I", self._count) + self._body[4:]
 
 
 def serialise_markers(result: Result, classes: Sequence[str], lifetime: float) -> bytes:
-    markers: list[_Marker] = []
-    for detection in filter(_is_drawable, result.detections):
-        box, colour, text_id = (
-            detection.prediction,
-            _colour(detection.label, classes),
-            _text_id(detection, result.frame_id),
-        )
-        caption = UNKNOWN if detection.label == UNKNOWN else f"{detection.label}\n{detection.score:.0%}"
-        markers += _sphere_lists(detection.id, box.center, box.spheres[:, :3] - box.center, box.spheres[:, 3], colour)
-        markers.append(_label(text_id, caption, box.center, box.size, result.up, colour))
-    return _array(markers, result.stamp, result.frame_id, max(lifetime, FRAMES_SHOWN * result.period))
+    markers = _Array(result.stamp, result.frame_id, max(lifetime, FRAMES_SHOWN * result.period))
+    up = None if result.up is None else result.up.tolist()
+    for detection in result.detections:
+        box, colour = detection.prediction, _colour(detection.label, classes)
+        center, size = box.center.tolist(), box.size.tolist()
+        if all(abs(value) < FARTHEST for value in center + size):
+            caption = UNKNOWN if detection.label == UNKNOWN else f"{detection.label}\n{detection.score:.0%}"
+            _add_spheres(markers, detection.id, center, box.spheres[:, :3] - box.center, box.spheres[:, 3], colour)
+            _add_label(markers, _text_id(detection, result.frame_id), caption, center, size, up, colour)
+    return bytes(markers)
 
 
 def serialise_map_markers(snapshot: Snapshot) -> bytes:
     """Those seen last, which stay until the next array deletes them all."""
-    markers = [_Marker("", 0, 0, np.zeros(3), (0, 0, 0), (0, 0, 0, 0), action=DELETEALL)]
+    markers = _Array(0, snapshot.frame_id or "map", 0)
+    markers.add("", 0, 0, _look((0, 0, 0), (0, 0, 0), (0, 0, 0), 0), action=DELETEALL)
     for entry in sorted(snapshot.entries, key=lambda entry: entry.last_seen)[-MAX_MAP_OBJECTS:]:
-        shape, colour = entry.shape, _colour(entry.label, snapshot.classes)
-        markers += _sphere_lists(entry.id, shape.center, shape.spheres[:, :3], shape.spheres[:, 3], colour)
-        markers.append(_label(entry.id, f"{entry.label}\n#{entry.id}", shape.center, shape.size, np.eye(3)[2], colour))
-    return _array(markers, 0, snapshot.frame_id or "map", 0)
+        shape, colour, center = entry.shape, _colour(entry.label, snapshot.classes), entry.shape.center.tolist()
+        _add_spheres(markers, entry.id, center, shape.spheres[:, :3], shape.spheres[:, 3], colour)
+        _add_label(markers, entry.id, f"{entry.label}\n#{entry.id}", center, shape.size.tolist(), (0, 0, 1), colour)
+    return bytes(markers)
 
 
-def _array(markers: list[_Marker], stamp: int, frame_id: str, lifetime: float) -> bytes:
-    header, duration = _time(stamp) + _string(frame_id), _time(round(lifetime * 1e9))
-    body = bytearray(struct.pack("<I", len(markers)))
-    for marker in markers:
-        _append(body, marker, header, duration)
-    return CDR_LITTLE_ENDIAN + body
-
-
-def _colour(label: str, classes: Sequence[str]) -> tuple[float, ...]:
+def _colour(label: str, classes: Sequence[str]) -> Triple:
     """Golden-ratio steps keep the hues of neighbouring classes apart."""
     is_named = label != UNKNOWN and label in classes
     return colorsys.hsv_to_rgb(classes.index(label) * 0.618034 % 1, 0.65, 1.0) if is_named else GREY
 
 
-def _sphere_lists(
-    number: int, center: np.ndarray, offsets: np.ndarray, radii: np.ndarray, colour: tuple[float, ...]
-) -> Iterator[_Marker]:
-    """One for each band of radii. An empty one is sent too, to replace what its band held in the last frame."""
+def _add_spheres(
+    markers: _Array, number: int, center: Triple, offsets: np.ndarray, radii: np.ndarray, colour: Triple
+) -> None:
+    """A list for each band of radii. An empty one is sent too, to replace what its band held in the last frame."""
     if not len(radii):
         return
     order = radii.argsort()
-    offsets, radii = offsets.take(order, axis=0), radii.take(order)
-    smallest, width = float(radii[0]), float(radii[-1] - radii[0]) / LISTS_PER_OBJECT
-    starts = radii.searchsorted([smallest + width * band for band in range(1, LISTS_PER_OBJECT)]).tolist()
-    for band, (start, end) in enumerate(pairwise([0, *starts, len(radii)])):
-        marker_id, diameter = number * LISTS_PER_OBJECT + band, 2 * (smallest + width * (band + 0.5))
-        scale = diameter, diameter, diameter
-        yield _Marker("skeletons", marker_id, SPHERE_LIST, center, scale, (*colour, SPHERE_ALPHA), offsets[start:end])
+    points, rising = offsets.take(order, axis=0).astype("<f8", copy=False).tobytes(), radii.take(order).tolist()
+    smallest, width = rising[0], (rising[-1] - rising[0]) / LISTS_PER_OBJECT
+    starts = [POINT_SIZE * bisect_left(rising, smallest + width * band) for band in range(LISTS_PER_OBJECT)]
+    for band, (start, end) in enumerate(pairwise([*starts, len(points)])):
+        look = _look(center, [2 * (smallest + width * (band + 0.5))] * 3, colour, SPHERE_ALPHA)
+        markers.add("skeletons", number * LISTS_PER_OBJECT + band, SPHERE_LIST, look, points[start:end])
 
 
-def _label(
-    number: int, text: str, center: np.ndarray, size: np.ndarray, up: np.ndarray | None, colour: tuple[float, ...]
-) -> _Marker:
-    length, _, tallness = size.tolist()
+def _add_label(
+    markers: _Array, number: int, text: str, center: Triple, size: Triple, up: Triple | None, colour: Triple
+) -> None:
+    length, _, tallness = size
     height = min(max(0.12 * max(length, tallness), SMALLEST_TEXT), LARGEST_TEXT)
-    # Seen from above, an object's far edge rises behind its top.
-    position = center if up is None else center + up * (tallness / 2 + min(length / 5, 1) + 1.3 * height)
+    rise = (
+        tallness / 2 + min(length / 5, 1) + 1.3 * height
+    )  # seen from above, an object's far edge rises behind its top
+    position = center if up is None else [value + rise * share for value, share in zip(center, up, strict=True)]
     scale = height / 2, 0, height  # x is the width of a space, which rviz2 would otherwise make over a metre
-    return _Marker("labels", number, TEXT_VIEW_FACING, position, scale, (*colour, 1), text=text)
+    markers.add("labels", number, TEXT_VIEW_FACING, _look(position, scale, colour, 1), text=text)
 
 
-def _is_drawable(detection: Detection) -> bool:
-    box = detection.prediction
-    return all(abs(value) < FARTHEST for value in (*box.center.tolist(), *box.size.tolist()))
+def _look(position: Triple, scale: Triple, colour: Triple, alpha: float) -> bytes:
+    return struct.pack("<10d4f", *position, 0, 0, 0, 1, *scale, *colour, alpha)
 
 
 def _text_id(detection: Detection, frame_id: str) -> int:
@@ -124,30 +130,11 @@ def _text_id(detection: Detection, frame_id: str) -> int:
     return -1 - zlib.crc32(frame_id.encode() + cell.tobytes()) // 2
 
 
-def _int32(number: int) -> int:
-    return (number + 2**31) % 2**32 - 2**31
-
-
 def _time(nanoseconds: int) -> bytes:
     sec, nanosec = divmod(nanoseconds, 10**9)
-    return struct.pack("<iI", _int32(sec), nanosec)
+    return struct.pack("<2I", sec % 2**32, nanosec)
 
 
 def _string(text: str) -> bytes:
     encoded = text.encode() + b"\0"
     return struct.pack("<I", len(encoded)) + encoded + bytes(-len(encoded) % 4)
-
-
-def _append(body: bytearray, marker: _Marker, header: bytes, duration: bytes) -> None:
-    """In the order of Marker.msg. CDR starts a float64 at a multiple of 8 bytes."""
-    body += header + _string(marker.namespace) + struct.pack("<3i", _int32(marker.id), marker.kind, marker.action)
-    body += bytes(-len(body) % 8) + struct.pack(
-        "<10d4f", *marker.position.tolist(), 0, 0, 0, 1, *marker.scale, *marker.colour
-    )
-    body += duration + TRUE  # frame_locked, or RViz drops a marker whose stamp is ahead of tf
-    if marker.points is not None and len(marker.points):
-        body += struct.pack("<I", len(marker.points))
-        body += bytes(-len(body) % 8) + marker.points.astype("<f8", copy=False).tobytes()
-    else:
-        body += NO_ITEMS
-    body += NO_COLOURS_OR_TEXTURE + _string(marker.text) + NO_MESH
