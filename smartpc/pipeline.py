@@ -8,6 +8,7 @@ from smartpc.classifier import Classifier
 from smartpc.frame import Frame, Segments, split_frame
 from smartpc.gathering import Gatherer
 from smartpc.io import fields
+from smartpc.io import objects as splitting
 from smartpc.mapping import mapper
 from smartpc.outlines import boxed_objects, masked_objects
 from smartpc.prediction import UNKNOWN, Prediction
@@ -15,6 +16,7 @@ from smartpc.preprocess import upright_rotation
 from smartpc.result import Detection, Result
 from smartpc.segmentation import segmenter
 from smartpc.settings import Settings
+from smartpc.tracking import boxes as rough_boxes
 from smartpc.tracking import stillness
 from smartpc.tracking.boxes import Boxes
 from smartpc.tracking.trackers import Match, Trackers
@@ -73,8 +75,8 @@ class Pipeline:
 
     def warm_up(self) -> None:
         self.classifier.warm_up()
-        fields.warm_up()
-        stillness.warm_up()
+        for module in fields, splitting, rough_boxes, stillness:
+            module.warm_up()
         if self.settings.mapping:
             mapper.warm_up()
         if self.settings.cuts_scenes:
@@ -151,7 +153,7 @@ class Pipeline:
             else:
                 label = track.smoothed
                 label.update(votes[index], self.classifier.classes, self.classifier.threshold, self.settings.smoothing)
-                verdict = track.id, segment_id, label.label, float(label.score), label.scores.clip(0)
+                verdict = track.id, segment_id, label.label, float(label.score), np.maximum(label.scores, 0)
             detections.append(Detection(*verdict, prediction, objects.clouds[index], objects.rows[index]))
         return detections
 

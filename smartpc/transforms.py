@@ -6,7 +6,6 @@ import threading
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 HISTORY = 10 * 10**9  # nanoseconds, as in tf2
 MAX_FRAMES, MAX_POSES = 4096, 10_000  # the latter for each frame, whose clock may stand still
@@ -33,14 +32,13 @@ class _Link:
 
     def to_parent(self, stamp: int) -> np.ndarray:
         after = min(bisect.bisect_left(self.stamps, stamp), len(self.stamps) - 1)
-        pose = np.array(self.poses[after])
+        pose = self.poses[after]
         if after and stamp < self.stamps[after]:
-            earlier = np.array(self.poses[after - 1])
-            earlier[3:] *= np.copysign(1, earlier[3:] @ pose[3:])  # q and -q are one rotation: take the short way
-            pose += (earlier - pose) * (self.stamps[after] - stamp) / (self.stamps[after] - self.stamps[after - 1])
-        matrix = np.eye(4)
-        matrix[:3, :3], matrix[:3, 3] = Rotation.from_quat(pose[3:]).as_matrix(), pose[:3]
-        return matrix
+            earlier, later = np.array(self.poses[after - 1]), np.array(pose)
+            earlier[3:] *= math.copysign(1, earlier[3:] @ later[3:])  # q and -q are one rotation: take the short way
+            share = (self.stamps[after] - stamp) / (self.stamps[after] - self.stamps[after - 1])
+            pose = tuple((later + (earlier - later) * share).tolist())
+        return _matrix(*pose)
 
 
 class Transforms:
@@ -95,3 +93,16 @@ def _chained(links: list[_Link], stamp: int) -> np.ndarray:
     for link in links:
         matrix = link.to_parent(stamp) @ matrix
     return matrix
+
+
+def _matrix(tx: float, ty: float, tz: float, x: float, y: float, z: float, w: float) -> np.ndarray:
+    """scipy's Rotation takes several times as long, and is slow to import."""
+    s = 2 / (x * x + y * y + z * z + w * w)
+    return np.array(
+        [
+            [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), tx],
+            [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w), ty],
+            [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y), tz],
+            [0, 0, 0, 1],
+        ]
+    )

@@ -9,7 +9,7 @@ from smartpc.mapping.sight import EMPTY, FARTHEST, SURFACE
 from smartpc.mapping.view import Shape, View
 from smartpc.prediction import UNKNOWN, Prediction
 from smartpc.preprocess.nearness import bounds, gaps, spaced_out
-from smartpc.tracking.smoothing import NO_CLASS_WEIGHT
+from smartpc.tracking.smoothing import weight_of
 
 MAX_POINTS, FEWEST_POINTS = 640, 10
 SPACING = 1 / 32  # of a view's diagonal
@@ -65,22 +65,24 @@ class Entry:
     @property
     def cloud(self) -> np.ndarray:
         """(N, 3): the points that more than a stray frame has shown."""
-        is_sure = self.support >= min(2, np.median(self.support))
-        return self.points[:, is_sure].T + self.origin
+        is_sure = self.support > 1
+        is_settled = 2 * np.count_nonzero(is_sure) >= len(is_sure)
+        return (self.points.compress(is_sure, axis=1) if is_settled else self.points).T + self.origin
 
     def count(self, is_found: bool) -> None:
         self.found, self.missed = COUNT_MEMORY * self.found + is_found, COUNT_MEMORY * self.missed + (not is_found)
 
     def hear(self, view: View) -> None:
-        x, y, _ = view.eye - self.shape.center
+        x, y, _ = (view.eye - self.shape.center).tolist()
         if self.is_stale:
             self.bearings, self.whole, self.changed, self.is_stale = 0 * self.bearings, None, MAX_POINTS, False
         self.bearings = self.bearings.copy()  # a snapshot may hold the old ones
         sums = self.bearings[int(math.atan2(y, x) / math.tau * BEARINGS % BEARINGS) % BEARINGS]
-        weight = view.diagonal**SIZE_POWER * max(float(np.abs(view.votes).sum()), NO_CLASS_WEIGHT)
+        weight = view.diagonal**SIZE_POWER * weight_of(view.votes)
         sums *= BEARING_MEMORY
         sums[:-2] += weight * view.votes
-        sums[-2:] += weight, 1
+        sums[-2] += weight
+        sums[-1] += 1
         self.nearest = min(self.nearest, view.distance)
 
     def fuse(self, view: View, states: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> None:

@@ -29,7 +29,7 @@ class Grid:
     def place(self, entry: Entry) -> None:
         """Again whenever its bounds have changed."""
         self.discard(entry)
-        self._covered[entry] = cells = list(_cells_under(*entry.bounds))
+        self._covered[entry] = cells = list(_cells_under(*entry.bounds.tolist()))
         for cell in cells:
             self._cells.setdefault(cell, {})[entry] = None
 
@@ -41,9 +41,13 @@ class Grid:
 
     def near(self, low: np.ndarray, high: np.ndarray) -> list[Entry]:
         """At least all that reach into that box, as seen from above."""
-        return list(dict.fromkeys(entry for cell in _cells_under(low, high) for entry in self._cells.get(cell, ())))
+        entries: dict[Entry, None] = {}
+        for cell in _cells_under(low.tolist(), high.tolist()):
+            entries.update(self._cells.get(cell, ()))
+        return list(entries)
 
 
-def _cells_under(low: np.ndarray, high: np.ndarray) -> Iterator[Cell]:
-    along, across = (range(math.floor(low[i] / CELL), math.floor(high[i] / CELL) + 1) for i in range(2))
+def _cells_under(low: list[float], high: list[float]) -> Iterator[Cell]:
+    along = range(math.floor(low[0] / CELL), math.floor(high[0] / CELL) + 1)
+    across = range(math.floor(low[1] / CELL), math.floor(high[1] / CELL) + 1)
     return itertools.product(along, across)

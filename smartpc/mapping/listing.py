@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from operator import sub
+
+import numpy as np
 
 from smartpc.mapping.entry import Entry
 from smartpc.mapping.matching import ESTABLISHED, NEAR
@@ -42,13 +45,15 @@ def could_have_become(old: Entry, new: Entry) -> bool:
 
 def _is_rival(a: Entry, b: Entry) -> bool:
     margin = NEAR * min(a.spacing, b.spacing)
-    if a is b or max((a.bounds[0] - b.bounds[1]).tolist() + (b.bounds[0] - a.bounds[1]).tolist()) > margin:
+    (a_low, a_high), (b_low, b_high) = a.bounds.tolist(), b.bounds.tolist()
+    if a is b or max(map(sub, a_low + b_low, b_high + a_high)) > margin:
         return False
     small, large = sorted((a, b), key=_diagonal)
     is_own_thing = _diagonal(small) < 0.25 * _diagonal(large) or (small.score > SURE and small.found > small.missed)
     if a.label != b.label and is_own_thing:  # a cup on a table, or a chair under it
         return False
-    shared = float((small.gaps_to(large.points, large.origin)[0] < max(margin / 2, large.spacing)).mean())
+    is_shared = small.gaps_to(large.points, large.origin)[0] < max(margin / 2, large.spacing)
+    shared = int(np.count_nonzero(is_shared)) / len(is_shared)
     return shared > SHARED if a.label != b.label else shared > SHARED_ALIKE or large.shape.holds(small.shape.center)
 
 
@@ -57,4 +62,4 @@ def _strength(entry: Entry) -> float:
 
 
 def _diagonal(entry: Entry) -> float:
-    return math.hypot(*entry.shape.size) + 1e-6
+    return math.hypot(*entry.shape.size.tolist()) + 1e-6

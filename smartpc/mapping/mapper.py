@@ -9,7 +9,7 @@ from smartpc.frame import Frame
 from smartpc.io.fields import make_cloud
 from smartpc.mapping.object_map import Glimpse, ObjectMap
 from smartpc.mapping.sight import Sight
-from smartpc.mapping.view import View
+from smartpc.mapping.view import View, placed
 from smartpc.prediction import Prediction
 from smartpc.preprocess.nearness import bounds, gaps, spaced_out
 from smartpc.tracking.trackers import Match
@@ -35,7 +35,8 @@ class Mapper:
         recalled: list[np.ndarray | None] = [None] * len(predictions)
         if not self._accepts(orientation):
             return recalled
-        pose, columns = orientation.pose, self.map.columns(self._classifier.classes)
+        pose = np.array(orientation.pose, float, order="C")
+        columns = np.array(self.map.columns(self._classifier.classes))
         usable = [index for index, prediction in enumerate(predictions) if not prediction.problem]
         sight = Sight(frame.cloud, pose, orientation.sensor)
         eye = pose[:3, 3] if sight.eye is None else sight.eye
@@ -76,7 +77,7 @@ class Mapper:
             )
         return not self.problem
 
-    def _spread(self, votes: np.ndarray, columns: list[int]) -> np.ndarray:
+    def _spread(self, votes: np.ndarray, columns: np.ndarray) -> np.ndarray:
         spread = np.zeros(len(self.map.classes))
         spread[columns] = votes
         return spread
@@ -89,3 +90,4 @@ def warm_up() -> None:
     gaps(points, points, np.zeros(3))
     bounds(points, np.zeros(3))
     spaced_out(points, 0.1)
+    placed(np.ones((1, 3)), np.ones(3), np.eye(4))

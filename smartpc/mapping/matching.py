@@ -34,11 +34,13 @@ def find_overlaps(views: Sequence[View], states: Mapping[Entry, np.ndarray]) -> 
         return []
     entries = list(states)
     low, high = np.array([entry.bounds for entry in entries]).transpose(1, 0, 2)
+    least, most = np.array([bounds(view.points, view.center) for view in views]).transpose(1, 0, 2)
+    reaches, touches = np.array([[reach(view)] for view in views]), np.ones((len(views), len(entries)), bool)
+    for axis in range(3):
+        touches &= (low[:, axis] < most[:, axis, None] + reaches) & (high[:, axis] > least[:, axis, None] - reaches)
     overlaps = []
-    for view in views:
-        least, most = bounds(view.points, view.center)
-        touches = (low < most + reach(view)) & (high > least - reach(view))
-        overlaps += _compare(view, [entries[i] for i in np.flatnonzero(touches.all(axis=1))], states)
+    for index in np.flatnonzero(touches.any(axis=1)).tolist():
+        overlaps += _compare(views[index], [entries[i] for i in touches[index].nonzero()[0].tolist()], states)
     return sorted(overlaps, key=lambda overlap: -overlap.agreement * (1 + min(overlap.entry.found, 10) / 20))
 
 
@@ -57,13 +59,13 @@ def _compare(view: View, entries: list[Entry], states: Mapping[Entry, np.ndarray
     on = [theirs < NEAR * entry.spacing for entry, (_, theirs) in zip(entries, distances, strict=True)]
     known = np.zeros(view.points.shape[1], bool)
     for entry, own in zip(entries, on, strict=True):
-        known |= own & (entry.found > ESTABLISHED)
+        if entry.found > ESTABLISHED:
+            known |= own
     overlaps = []
     for entry, gaps, own in zip(entries, distances, on, strict=True):
-        is_shown = gaps[0] < reach(view)
-        if (shared := np.count_nonzero(own)) and (shown := np.count_nonzero(is_shown)):
+        if (shared := np.count_nonzero(own)) and (shown := np.count_nonzero(is_shown := gaps[0] < reach(view))):
             mapped = np.count_nonzero(known | own)
             of_view = (mapped + NEWS * (len(own) - mapped)) / shared
-            of_entry = np.count_nonzero(is_shown | (states[entry] > 0)) / shown
+            of_entry = np.count_nonzero(is_shown | states[entry]) / shown
             overlaps.append(Overlap(view, entry, 1 / (of_view + of_entry - 1), gaps))
     return overlaps

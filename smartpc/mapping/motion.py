@@ -30,7 +30,7 @@ class Motion:
     def shift_to(self, view: View, entry: Entry, now: float) -> np.ndarray | None:
         """How far the object has gone, if it has."""
         anchor, shift = self.anchor, view.center - self.anchor.center
-        length, is_alike = math.hypot(*shift), view.looks_like(anchor)
+        length, is_alike = math.hypot(*shift.tolist()), view.looks_like(anchor)
         has_moved = (
             is_alike
             and length > LEAST_SHIFT * view.diagonal
@@ -62,7 +62,8 @@ class Jumps:
         expected = last @ self._step
         surprise = np.linalg.solve(expected, pose) - np.eye(4)
         is_jolt = np.linalg.norm(surprise[:, 3]) > JOLT or np.linalg.norm(surprise[:3, :3]) > JOLT_TURN
-        if is_jolt and _share_alike(before, views, expected) > 0.5 + _share_alike(before, views, pose):
+        alike = _share_alike(before, views, expected) if is_jolt else 0.0
+        if alike > 0.5 and alike > 0.5 + _share_alike(before, views, pose):
             return _level(pose @ np.linalg.inv(expected))
         self._step = np.linalg.solve(last, pose)
         return None

@@ -126,9 +126,9 @@ class ObjectMap:
         eye, reach = glimpse.sight.eye, glimpse.sight.reach
         entries = [] if eye is None else self._entries.near(eye - reach, eye + reach)
         for view in glimpse.views:
-            if eye is None or reach >= FARTHEST:
+            if eye is None or (reach >= FARTHEST and view.distance + view.diagonal > reach):
                 entries += self._entries.near(view.center - view.diagonal, view.center + view.diagonal)
-        return entries
+        return list(dict.fromkeys(entries))
 
     def _fuse(
         self, glimpse: Glimpse, matches: dict[View, Overlap], states: dict[Entry, np.ndarray]
@@ -174,7 +174,7 @@ class ObjectMap:
 
     def _doubt(self, glimpse: Glimpse, states: dict[Entry, np.ndarray]) -> list[Entry]:
         """Of the entries that no view showed. Returns those that remain, and were in sight."""
-        doubted = []
+        doubted, spheres = [], [(view.center.tolist(), view.diagonal / 2) for view in glimpse.views]
         for entry, own in states.items():
             if (in_sight := np.count_nonzero(own)) < IN_SIGHT * len(own):
                 continue
@@ -184,7 +184,8 @@ class ObjectMap:
                     self._depart(entry)
                 continue
             self._emptied.pop(entry, None)
-            if any(math.dist(view.center, entry.shape.center) < view.diagonal / 2 for view in glimpse.views):
+            place = entry.shape.center.tolist()
+            if any(math.dist(center, place) < radius for center, radius in spheres):
                 entry.count(is_found=False)
                 doubted.append(entry)
         return doubted

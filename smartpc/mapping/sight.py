@@ -19,9 +19,13 @@ class Sight:
         self.eye = None if sensor is None else pose[:3, :3] @ sensor + pose[:3, 3]
         stride = cloud.size // RAYS
         # Steps of 6n + 1 visit every column of an image, and every ring of a sweep.
-        rays = coordinates(cloud.reshape(-1)[:: stride + (1 - stride) % 6 if stride > 3 else stride | 1])[0].T
-        rays = np.empty((3, 0)) if sensor is None else np.subtract(rays, sensor[:, None], order="C").clip(-1e6, 1e6)
-        self._ranges, longest = _range_image(rays, np.ascontiguousarray(pose[:3, :3]))
+        rows = np.arange(0, cloud.size, stride + (1 - stride) % 6 if stride > 3 else stride | 1)
+        rays = (
+            np.empty((3, 0))
+            if sensor is None
+            else np.subtract(coordinates(cloud, rows)[0].T, sensor[:, None], order="C")
+        )
+        self._ranges, longest = _range_image(rays.clip(-1e6, 1e6, out=rays), np.ascontiguousarray(pose[:3, :3]))
         self.reach = min(longest, FARTHEST)
 
     def at(self, points: np.ndarray, origin: np.ndarray) -> np.ndarray:

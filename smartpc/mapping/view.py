@@ -4,9 +4,11 @@ import json
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import sub
 
 import numpy as np
 
+from smartpc.jit import kernel
 from smartpc.prediction import Prediction
 
 POINTS = 192
@@ -57,18 +59,33 @@ class View:
     pose: np.ndarray  # from there to the map's
     center: np.ndarray
     points: np.ndarray  # (3, N) float32, from the centre
+    size: list[float]
     diagonal: float
     eye: np.ndarray  # where the sensor was, or else the cloud's origin
 
     @classmethod
     def of(cls, track: int, votes: np.ndarray, prediction: Prediction, pose: np.ndarray, eye: np.ndarray) -> "View":
-        sample = prediction.points[:: math.ceil(len(prediction.points) / POINTS)] - prediction.center
-        points, center = (pose[:3, :3] @ sample.T).astype("f4"), pose[:3, :3] @ prediction.center + pose[:3, 3]
-        return cls(track, votes, prediction, pose, center, points, math.hypot(*prediction.size), eye)
+        sample = prediction.points[:: math.ceil(len(prediction.points) / POINTS)]
+        center, points = placed(np.array(sample, float, order="C"), np.array(prediction.center, float), pose)
+        size = prediction.size.tolist()
+        return cls(track, votes, prediction, pose, center, points, size, math.hypot(*size), eye)
 
     @property
     def distance(self) -> float:
-        return math.dist(self.center, self.eye)
+        return math.dist(self.center.tolist(), self.eye.tolist())
 
     def looks_like(self, other: "View") -> bool:
-        return max(map(abs, (self.prediction.size - other.prediction.size).tolist())) < 0.2 * self.diagonal
+        return max(map(abs, map(sub, self.size, other.size))) < 0.2 * self.diagonal
+
+
+@kernel
+def placed(points: np.ndarray, center: np.ndarray, pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the `pose` takes the `center`, and the (N, 3) points from there, as (3, N) float32."""
+    moved, offsets = np.empty(3, np.float64), np.empty((3, len(points)), np.float32)
+    for axis in range(3):
+        a, b, c = pose[axis, 0], pose[axis, 1], pose[axis, 2]
+        moved[axis] = a * center[0] + b * center[1] + c * center[2] + pose[axis, 3]
+        for i in range(len(points)):
+            x, y, z = points[i, 0] - center[0], points[i, 1] - center[1], points[i, 2] - center[2]
+            offsets[axis, i] = a * x + b * y + c * z
+    return moved, offsets

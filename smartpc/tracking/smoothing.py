@@ -11,6 +11,10 @@ CLEARLY = 1.1  # times the threshold: such a score names an unknown object at on
 NO_CLASS_WEIGHT = 0.15  # of a view that shows nothing nameable, such as a sliver at the image's edge
 
 
+def weight_of(scores: np.ndarray) -> float:
+    return max(sum(map(abs, scores.tolist())), NO_CLASS_WEIGHT)
+
+
 class SmoothedLabel:
     """A running average of the scores, and a label that follows it only once it has settled.
 
@@ -36,7 +40,7 @@ class SmoothedLabel:
             self.sightings, self._weight = 0, 0.0
 
         self.sightings += 1
-        weight = max(float(np.abs(scores).sum()), NO_CLASS_WEIGHT)
+        weight = weight_of(scores)
         self._weight = smoothing * self._weight + weight
         past = 1 - weight / self._weight
         self.scores = past * self.scores + (1 - past) * scores if past else scores

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import sub
 
 import numpy as np
 
@@ -29,11 +30,11 @@ RESHAPED = 0.1  # change of a side, as a share of the longest
 @dataclass(eq=False)
 class Track:
     id: int
-    center: np.ndarray
-    size: np.ndarray
+    center: list[float]  # not arrays, whose arithmetic is slow at this size
+    size: list[float]
     time: float = 0.0  # of the last sighting, in seconds
     unseen: float = 0.0
-    velocity: np.ndarray = field(default_factory=lambda: np.zeros(3))
+    velocity: Sequence[float] = (0.0, 0.0, 0.0)
     smoothed: SmoothedLabel = field(default_factory=SmoothedLabel)
     views: deque[tuple[np.ndarray, np.ndarray | None]] = field(default_factory=lambda: deque(maxlen=VIEWS_KEPT))
     viewed: float = -math.inf
@@ -72,7 +73,7 @@ class Tracker:
         matched = _assign(recent, boxes, time, alone) if recent else {}
         new = [index for index in range(len(boxes.centers)) if index not in matched]
         for track_id, index in enumerate(new, first_free_id):
-            matched[index] = Track(track_id, boxes.centers[index], boxes.sizes[index], time)
+            matched[index] = Track(track_id, boxes.centers[index].tolist(), boxes.sizes[index].tolist(), time)
         return [matched[index] for index in range(len(matched))]
 
     def update(self, tracks: Sequence[Track], boxes: Boxes, time: float, timeout: float) -> None:
@@ -88,10 +89,11 @@ class Tracker:
         if intervals:
             self._interval = min(intervals)
             self.period = min(self._interval, MAX_PERIOD)
-        for track, center, size in zip(tracks, boxes.centers, boxes.sizes, strict=True):
+        for track, center, size in zip(tracks, boxes.centers.tolist(), boxes.sizes.tolist(), strict=True):
             if time > track.time:
-                track.velocity = (track.velocity + (center - track.center) / (time - track.time)) / 2
-            if track.smoothed.sightings == 1 and np.abs(size - track.size).max() > RESHAPED * size.max():
+                steps = zip(track.velocity, map(sub, center, track.center), strict=True)
+                track.velocity = [(speed + step / (time - track.time)) / 2 for speed, step in steps]
+            if track.smoothed.sightings == 1 and max(map(abs, map(sub, size, track.size))) > RESHAPED * max(size):
                 track.smoothed = SmoothedLabel()  # one glimpse of another shape says nothing about this one
             track.center, track.size, track.time, track.unseen = center, size, time, 0.0
         alive = (track for track in dict.fromkeys([*tracks, *self.tracks]) if track.unseen <= timeout)
@@ -107,18 +109,21 @@ class Tracker:
 
 
 def _assign(tracks: list[Track], boxes: Boxes, time: float, alone: bool) -> dict[int, Track]:
-    centers, sizes, velocities, times, unseen = (
-        np.array([getattr(track, name) for track in tracks])
-        for name in ("center", "size", "velocity", "time", "unseen")
+    centers, sizes, velocities = (
+        np.array([(each.center, each.size, each.velocity) for each in tracks]).swapaxes(0, 1).copy()
     )
-    moved = centers + velocities * np.clip(time - times, 0, MAX_PERIOD)[:, None]
-    mismatch = np.minimum(boxes.mismatch(Boxes(centers, sizes)), boxes.mismatch(Boxes(moved, sizes)))
-    # A track that has gone missing doesn't reach for whatever turns up nearby.
-    gate = np.where(times == time, RESENT, ALONE) if alone else np.where(unseen > 0, ALONE, IN_COMPANY)
-    pairs = np.argwhere(mismatch < gate)
+    elapsed = np.array([min(max(time - track.time, 0.0), MAX_PERIOD) for track in tracks])[:, None]
+    mismatch = np.minimum(
+        *(boxes.mismatch(Boxes(places, sizes)) for places in (centers, centers + velocities * elapsed))
+    )
+    if alone:
+        gate = [RESENT if track.time == time else ALONE for track in tracks]
+    else:  # a track that has gone missing doesn't reach for whatever turns up nearby
+        gate = [ALONE if track.unseen > 0 else IN_COMPANY for track in tracks]
+    pairs = (mismatch < gate).nonzero()
     matched: dict[int, Track] = {}
     taken = set()
-    for box, track in pairs[np.argsort(mismatch[pairs[:, 0], pairs[:, 1]], kind="stable")].tolist():
+    for _, box, track in sorted(zip(mismatch[pairs].tolist(), *(each.tolist() for each in pairs), strict=True)):
         if box not in matched and track not in taken:
             matched[box] = tracks[track]
             taken.add(track)

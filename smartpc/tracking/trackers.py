@@ -34,7 +34,9 @@ class Trackers:
         """A frame of nothing but unusable objects leaves no trace, not even of its time."""
         if usable or not match.tracks:
             seen, boxes = [match.tracks[index] for index in usable], match.boxes
-            match.tracker.update(seen, Boxes(boxes.centers[usable], boxes.sizes[usable]), match.time, timeout)
+            if len(seen) < len(match.tracks):
+                boxes = Boxes(boxes.centers[usable], boxes.sizes[usable])
+            match.tracker.update(seen, boxes, match.time, timeout)
             self._next_id = max([self._next_id, *(track.id + 1 for track in seen)])
 
     def find(self, number: int) -> Track:
