@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import ndimage
 
 from smartpc.errors import InputError
 from smartpc.frame import Frame, Segments
@@ -76,6 +75,8 @@ def _fitted(mask: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 def _without_background(points: np.ndarray, pixels: np.ndarray, width: int) -> np.ndarray:
     """Marks the mask's middle, and the pixels at its edge whose range continues the middle's."""
+    from scipy import ndimage  # slow to import, and most inputs have no masks
+
     down, across = (values - values.min() for values in np.divmod(pixels, width))
     ranges, image = np.linalg.norm(points, axis=1), np.zeros((down.max() + 1, across.max() + 1), np.float32)
     image[down, across] = ranges

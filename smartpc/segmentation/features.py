@@ -26,7 +26,7 @@ from smartpc.segmentation.regions import (
     Regions,
 )  # fmt: skip
 from smartpc.segmentation.settings import SegmenterSettings
-from smartpc.segmentation.vectors import Vector, dot, row, unit
+from smartpc.segmentation.vectors import INDEX, F, Vector, dot, row, unit
 
 OF_REGION, OF_RELATION = 26, 22
 OF_PAIR = 3 * OF_REGION + OF_RELATION + CONTACT_COLUMNS - 1
@@ -78,33 +78,30 @@ def _describe_surroundings(table: np.ndarray, scene: np.ndarray, pairs: np.ndarr
 @kernel
 def _find_pairs(outlines: np.ndarray, gaps: np.ndarray, touching: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Also each pair's row in `touching`, or -1."""
-    most, near = len(touching) + NEIGHBOURS * len(gaps), np.empty(len(gaps), np.int64)
+    most, never = len(touching) + NEIGHBOURS * len(gaps), np.int32(2**31 - 1)
     pairs, contacts = np.empty((most, 2), np.int64), np.empty(most, np.int64)
-    apart, count, contact, never = np.empty(len(gaps), np.float32), 0, 0, np.float32(1e9)
+    apart, count, contact = np.empty(len(gaps), np.int32), 0, 0  # as integers, whose minimum vectorises
     for small in range(len(gaps)):
+        gap = F(gaps[small])
         for large in range(small):
-            widest = -never
+            widest = F(-1e9)
             for axis in range(HEIGHT + 1):
                 ahead = outlines[axis, small] + outlines[AXES + axis, large]
                 behind = outlines[AXES + axis, small] + outlines[axis, large]
                 widest = max(widest, -min(ahead, behind))
-            apart[large] = widest
+            bits = F(widest).view(np.int32)
+            apart[large] = np.int32(bits ^ ((bits >> 31) & never)) if widest < gap else never
         while contact < len(touching) and touching[contact, 1] == small:
             pairs[count, 0], pairs[count, 1], contacts[count] = touching[contact, 0], small, contact
             apart[touching[contact, 0]], count, contact = never, count + 1, contact + 1
-        found = 0
-        for large in range(small):
-            near[found] = large
-            found += apart[large] < gaps[small]
         for _ in range(NEIGHBOURS):
-            nearest, least = -1, gaps[small]
-            for large in near[:found]:
-                if apart[large] < least:
-                    nearest, least = large, apart[large]
-            if nearest < 0:
+            least = np.int64(never) << 32
+            for large in range(small):
+                least = min(least, (np.int64(apart[large]) << 32) + large)
+            if least >> 32 == never:
                 break
-            pairs[count, 0], pairs[count, 1], contacts[count] = nearest, small, -1
-            apart[nearest], count = never, count + 1
+            pairs[count, 0], pairs[count, 1], contacts[count] = INDEX(least), small, -1
+            apart[INDEX(least)], count = never, count + 1
     return pairs[:count], contacts[:count]
 
 

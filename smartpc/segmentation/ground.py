@@ -1,9 +1,8 @@
 """Heights above ground that slopes and has kerbs."""
 
 import numpy as np
-from scipy.ndimage import uniform_filter
 
-from smartpc.jit import kernel
+from smartpc.jit import kernel, step
 
 TILE, MAX_TILES = 1.0, 100  # metres; and tiles across, beyond which they grow
 FLAT, HEADROOM = 0.25, 2.0  # metres; a tile with points between these heights holds an object, or a wall
@@ -18,7 +17,7 @@ def follow_ground(places: np.ndarray, heights: np.ndarray, leeway: np.ndarray) -
     level = np.zeros(lowest.shape)
     for window, limit in WINDOWS:
         counted = 1.0 * (is_open & (np.abs(lowest - level) < limit))
-        rises, weights = uniform_filter(np.stack([counted * (lowest - level), counted]), (1, window, window))
+        rises, weights = (_blur(_blur(each, window), window) for each in (counted * (lowest - level), counted))
         level += rises / (weights + 0.3 / window**2)
     ground = np.minimum(np.maximum(lowest, level - KERB / 2), level + KERB).take(tiles)
     return heights - np.minimum(np.maximum(ground, -leeway), leeway)
@@ -43,3 +42,23 @@ def _survey_tiles(places: np.ndarray, heights: np.ndarray, leeway: np.ndarray) -
         above = heights[i] - lowest.flat[tiles[i]]
         is_open.flat[tiles[i]] &= (above <= FLAT) | (above >= HEADROOM)
     return tiles, lowest, is_open
+
+
+@kernel
+def _blur(values: np.ndarray, window: int) -> np.ndarray:
+    """The mean over a `window` of rows, mirrored at the edges, and transposed: twice gives scipy's slower filter."""
+    rows, columns = values.shape
+    blurred, sums = np.empty((columns, rows), np.float64), np.zeros(columns, np.float64)
+    for last in range(rows + window - 1):
+        entering, leaving = _mirrored(last - window // 2, rows), _mirrored(last - window // 2 - window, rows)
+        for column in range(columns):
+            sums[column] += values[entering, column] - (last >= window) * values[leaving, column]
+        if last >= window - 1:
+            for column in range(columns):
+                blurred[column, last - window + 1] = sums[column] * (1 / window)
+    return blurred
+
+
+@step
+def _mirrored(index: int, count: int) -> int:
+    return min(index % (2 * count), (-1 - index) % (2 * count))

@@ -20,16 +20,16 @@ def find_patches(
     Smooth surfaces grow first, if the sensor `is_dense` enough to tell. Then each patch of under `fewest` cells joins
     its nearest neighbour.
     """
-    normals, roughness, lengths = _find_normals(points, sides, links, 1.0 if is_dense else BETWEEN_RINGS)
-    smoothest = np.argsort(roughness[: len(links) * is_dense], kind="stable")
+    normals, lengths = _find_normals(points, sides, links, 1.0 if is_dense else BETWEEN_RINGS)
+    smoothest = np.argsort(_roughness(normals, links[: len(links) * is_dense]), kind="stable")
     return _grow(points, sides, normals, links, smoothest, np.argsort(lengths, kind="stable"), fewest), normals
 
 
 @kernel
 def _find_normals(points: np.ndarray, sides: np.ndarray, links: np.ndarray, rise: float) -> tuple[np.ndarray, ...]:
-    """Also each link's roughness and length, as bytes, which sort in linear time."""
+    """Also each link's length, as a byte, which sorts in linear time."""
     moments, normals = np.zeros((len(points), 6), np.float64), np.empty((len(points), 3), np.float64)
-    roughness, lengths = np.empty(len(links), np.uint8), np.empty(len(links), np.uint8)
+    lengths = np.empty(len(links), np.uint8)
     for link in range(len(links)):
         i, j = links[link, 0], links[link, 1]
         x, y, z = difference(points, i, j)
@@ -44,10 +44,16 @@ def _find_normals(points: np.ndarray, sides: np.ndarray, links: np.ndarray, rise
         spread = xx, yy, zz, moments[i, 3], moments[i, 4], moments[i, 5]
         to_sensor = -points[i, 0], -points[i, 1], -points[i, 2]
         normals[i, 0], normals[i, 1], normals[i, 2] = least_spread(spread, to_sensor)
+    return normals, lengths
+
+
+@kernel
+def _roughness(normals: np.ndarray, links: np.ndarray) -> np.ndarray:
+    roughness = np.empty(len(links), np.uint8)
     for link in range(len(links)):
         x, y, z = difference(normals, links[link, 0], links[link, 1])
         roughness[link] = 120 * math.sqrt(x * x + y * y + z * z)
-    return normals, roughness, lengths
+    return roughness
 
 
 @kernel

@@ -169,9 +169,9 @@ def _creases(
     heights: np.ndarray,
     sides: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A contact for each link between two regions."""
+    """A contact for each run of links between two regions."""
     pairs, contacts = np.empty((len(links), 2), np.int64), np.empty((len(links), CONTACT_COLUMNS), np.float64)
-    facing, count = np.empty((len(table), 3), np.float64), 0
+    facing, count, last_a, last_b = np.empty((len(table), 3), np.float64), 0, -1, -1
     for i in range(len(table)):
         facing[i, 0], facing[i, 1], facing[i, 2] = unit(row(table, i))
     for link in range(len(links)):
@@ -187,7 +187,10 @@ def _creases(
             *(1.0, heights[i], length / sides[i], 1.0 * (length < 1.6 * sides[i]), max(hollow, 0.0), max(-hollow, 0.0)),
             *(abs(out_of_a - out_of_b) / sides[i], dot(row(facing, a), row(facing, b)), abs(offset[2]) / length),
         )
+        is_new = (a != last_a) | (b != last_b)
+        count, last_a, last_b = count + is_new, a, b
+        at = INDEX(count - 1)
+        pairs[at, 0], pairs[at, 1] = a, b
         for column in range(CONTACT_COLUMNS):
-            contacts[count, column] = values[column]
-        pairs[count, 0], pairs[count, 1], count = a, b, count + 1
+            contacts[at, column] = values[column] + (0.0 if is_new else contacts[at, column])
     return pairs[:count], contacts[:count]
