@@ -71,8 +71,9 @@ class Jumps:
 
 def _fits_shifted(points: np.ndarray, origin: np.ndarray, view: View, shift: np.ndarray) -> bool:
     """The centre of a view also shifts as more of an object comes into sight, but then the old points still fit."""
-    still, shifted = (gaps(points, view.points, view.center - place)[1].mean() for place in (origin, origin + shift))
-    return bool(shifted < 0.7 * still and still - shifted > 0.15 * math.hypot(*shift))
+    distances = (gaps(points, view.points, view.center - place)[1] for place in (origin, origin + shift))
+    still, shifted = (float(each.sum()) / len(each) for each in distances)
+    return shifted < 0.7 * still and still - shifted > 0.15 * math.hypot(*shift.tolist())
 
 
 def _sway(before: View, after: View) -> float:

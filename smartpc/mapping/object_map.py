@@ -94,8 +94,9 @@ class ObjectMap:
         shown = set(found.values())
         doubted = self._doubt(glimpse, {entry: states[entry] for entry in states if entry not in shown})
         self._name_wholes(list(found.values()), name)
-        self._list([*found.values(), *doubted], threshold)
-        return [found[view].votes if view in found else None for view in glimpse.views]
+        votes = {entry: entry.votes for entry in (*found.values(), *doubted)}
+        self._list(votes, threshold)
+        return [votes[found[view]] if view in found else None for view in glimpse.views]
 
     def _keep_up_with(self, glimpse: Glimpse) -> None:
         before, jumps = self._sensors.pop(glimpse.sensor, (glimpse.time, Jumps()))
@@ -169,7 +170,9 @@ class ObjectMap:
         if motion.is_under_way:
             entry.restart(view)
         elif shift is not None:
-            entry.move(np.block([[np.eye(3), shift[:, None]], [np.zeros(3), 1]]))
+            translation = np.eye(4)
+            translation[:3, 3] = shift
+            entry.move(translation)
         return motion.is_under_way or shift is not None
 
     def _doubt(self, glimpse: Glimpse, states: dict[Entry, np.ndarray]) -> list[Entry]:
@@ -197,11 +200,11 @@ class ObjectMap:
             if not whole.problem:
                 entry.take_name(whole)
 
-    def _list(self, entries: list[Entry], threshold: float) -> None:
-        for entry in entries:
-            listing.rename(entry, self.classes, threshold)
+    def _list(self, votes: dict[Entry, np.ndarray], threshold: float) -> None:
+        for entry, own in votes.items():
+            listing.rename(entry, own, self.classes, threshold)
             self._entries.place(entry)
-        for entry in entries:
+        for entry in votes:
             was_listed, neighbours = entry.is_listed, self._entries.near(*entry.bounds)
             listing.contest(entry, neighbours)
             self._unlisted |= {other: None for other in neighbours if not other.is_listed}
