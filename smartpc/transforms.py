@@ -96,7 +96,7 @@ def _chained(links: list[_Link], stamp: int) -> np.ndarray:
 
 
 def _matrix(tx: float, ty: float, tz: float, x: float, y: float, z: float, w: float) -> np.ndarray:
-    """scipy's Rotation takes several times as long, and is slow to import."""
+    """scipy's Rotation is slow to import."""
     s = 2 / (x * x + y * y + z * z + w * w)
     return np.array(
         [

@@ -129,7 +129,7 @@ def _group(ids: np.ndarray, background_ids: Sequence[int], field: str) -> tuple[
     object_ids = np.unique(run_ids)
     object_ids = object_ids[object_ids.searchsorted(0) :]
     if len(background_ids):
-        object_ids = np.setdiff1d(object_ids, background_ids, assume_unique=True)
+        object_ids = object_ids[~np.isin(object_ids, background_ids)]
     if len(object_ids) > MAX_OBJECTS:
         raise InputError(
             f"field '{field}' has {len(object_ids)} different values, over the limit of {MAX_OBJECTS} objects a frame; "

@@ -20,11 +20,8 @@ class Sight:
         stride = cloud.size // RAYS
         # Steps of 6n + 1 visit every column of an image, and every ring of a sweep.
         rows = np.arange(0, cloud.size, stride + (1 - stride) % 6 if stride > 3 else stride | 1)
-        rays = (
-            np.empty((3, 0))
-            if sensor is None
-            else np.subtract(coordinates(cloud, rows)[0].T, sensor[:, None], order="C")
-        )
+        points = coordinates(cloud, rows)[0].T
+        rays = np.empty((3, 0)) if sensor is None else np.subtract(points, sensor[:, None], order="C")
         self._ranges, longest = _range_image(rays.clip(-1e6, 1e6, out=rays), np.ascontiguousarray(pose[:3, :3]))
         self.reach = min(longest, FARTHEST)
 

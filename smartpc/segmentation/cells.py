@@ -17,7 +17,7 @@ DEPTHS = 4096  # steps of log range in each direction
 NEAREST = 1e-3  # metres; the first of those steps
 MOST_LINKS = 3  # of a cell, along its own azimuth and to the next one
 PARTS = 4  # of a cloud, summed in turns: points in a row share a cell, and each would wait for the last
-SLOT_BITS, GOLDEN = 16, INDEX(2654435761)  # for Fibonacci hashing
+GOLDEN = INDEX(2654435761)  # for Fibonacci hashing
 OUT_OF_RANGE = INDEX(2**31 - 1)
 
 
@@ -59,7 +59,8 @@ def gather_cells(points: np.ndarray, near: float, far: float, pitch: float, dept
     A surface that crosses a direction gives one cell there, up to `depth` steps deep.
     """
     keys = _find_keys(points.reshape(-1), F(max(near, NEAREST)), F(far), _rows(pitch))
-    (bins := _find_bins(keys)).sort()
+    bins = _find_bins(keys, min((len(keys) // 4 + 1).bit_length(), 19))
+    bins.sort()
     cell_of_bin, directions = _join_runs(bins, depth)
     means, ranges, counts = _average(points, keys, cell_of_bin, len(directions))
     return Cells(means, ranges, counts, directions, pitch), Membership(keys, cell_of_bin)
@@ -115,14 +116,14 @@ def _angle(along: np.float32, across: np.float32) -> np.float32:
 
 
 @kernel
-def _find_bins(keys: np.ndarray) -> np.ndarray:
+def _find_bins(keys: np.ndarray, slot_bits: int) -> np.ndarray:
     """Bins of equal keys, each as its key over its index, in 64 bits. `keys` become such indices.
 
     The hash table keeps one bin in a slot, so a key that loses its slot gets a second bin.
     """
-    slots, bins, count = np.full(2**SLOT_BITS, -1, np.int64), np.empty(len(keys), np.int64), 0
+    slots, bins, count = np.full(1 << slot_bits, -1, np.int64), np.empty(len(keys), np.int64), 0
     for i in range(len(keys)):
-        slot = INDEX(keys[i] * GOLDEN) >> INDEX(32 - SLOT_BITS)
+        slot = INDEX(keys[i] * GOLDEN) >> INDEX(32 - slot_bits)
         found = slots[slot]
         if found >> 32 != keys[i]:
             found = slots[slot] = bins[INDEX(count)] = (np.int64(keys[i]) << 32) + count

@@ -68,10 +68,8 @@ def _describe_surroundings(table: np.ndarray, scene: np.ndarray, pairs: np.ndarr
         ratio = table[pairs[p, 1], CELLS] / table[pairs[p, 0], CELLS]
         for side in range(2):
             i, column = pairs[p, side], len(BEHIND) + 2 * side
-            out[i, column], out[i, column + 1] = (
-                max(out[i, column], chances[p]),
-                out[i, column + 1] + chances[p] * ratio,
-            )
+            out[i, column] = max(out[i, column], chances[p])
+            out[i, column + 1] += chances[p] * ratio
     return out
 
 
@@ -80,7 +78,7 @@ def _find_pairs(outlines: np.ndarray, gaps: np.ndarray, touching: np.ndarray) ->
     """Also each pair's row in `touching`, or -1."""
     most, never = len(touching) + NEIGHBOURS * len(gaps), np.int32(2**31 - 1)
     pairs, contacts = np.empty((most, 2), np.int64), np.empty(most, np.int64)
-    apart, count, contact = np.empty(len(gaps), np.int32), 0, 0  # as integers, whose minimum vectorises
+    apart, count, contact = np.empty(len(gaps), np.int32), 0, 0  # integers that order as the floats do
     for small in range(len(gaps)):
         gap = F(gaps[small])
         for large in range(small):
@@ -134,12 +132,8 @@ def _describe_pairs(
             high, low = HIGH + axis, LOW + axis
             apart = max(apart, -min(table[a, high] + table[b, low], table[a, low] + table[b, high]))
             beyond = max(beyond, max(table[b, high] - table[a, high], table[b, low] - table[a, low]))
-        (ax, ay, az), (x, y, z), ours, theirs = (
-            _centre(table, a),
-            _centre(table, b),
-            unit(row(table, a)),
-            unit(row(table, b)),
-        )
+        (ax, ay, az), (x, y, z) = _centre(table, a), _centre(table, b)
+        ours, theirs = unit(row(table, a)), unit(row(table, b))
         offset, distance = (x - ax, y - ay, z - az), math.sqrt(x * x + y * y) + 1e-9
         top, bottom, level = table[b, HIGH + HEIGHT], -table[b, LOW + HEIGHT], _level(table, a)
         our_top, our_bottom = table[a, HIGH + HEIGHT], -table[a, LOW + HEIGHT]

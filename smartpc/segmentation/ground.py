@@ -46,7 +46,7 @@ def _survey_tiles(places: np.ndarray, heights: np.ndarray, leeway: np.ndarray) -
 
 @kernel
 def _blur(values: np.ndarray, window: int) -> np.ndarray:
-    """The mean over a `window` of rows, mirrored at the edges, and transposed: twice gives scipy's slower filter."""
+    """The mean over a `window` of rows, mirrored at the edges, and transposed: twice over, it is a box filter."""
     rows, columns = values.shape
     blurred, sums = np.empty((columns, rows), np.float64), np.zeros(columns, np.float64)
     for last in range(rows + window - 1):

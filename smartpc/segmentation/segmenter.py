@@ -38,21 +38,15 @@ class Segmentation:
 def segment_frame(frame: Frame, settings: SegmenterSettings, orientation: Orientation) -> Segments:
     """For a raw sensor's frame. Raises InputError."""
     points, measured = measured_points(frame.cloud)
-    up = (
-        None
-        if settings.preset == "depth_camera" and is_optical_unawares(points, frame.frame_id, orientation)
-        else orientation.up
-    )
+    is_optical = settings.preset == "depth_camera" and is_optical_unawares(points, frame.frame_id, orientation)
+    up = None if is_optical else orientation.up
     found = segment(points, settings, up, orientation.sensor, orientation.floor)
-    clouds = [_take(points, measured, own) for own in found.rows]
+    rows, ids = found.rows, list(range(len(found.rows)))
+    clouds = [_take(points, measured, own) for own in rows]
     support_up = None if found.plane is None else found.plane[:3]
-    problems = check_scene(
-        points, frame.frame_id, settings, orientation if support_up is None else replace(orientation, up=up)
-    )
-    ids = list(range(len(clouds)))
-    return Segments(
-        clouds, found.rows, ids, support_up, problems=problems, floor=found.floor, wholeness=found.wholeness
-    )
+    checked = orientation if support_up is None else replace(orientation, up=up)
+    problems = check_scene(points, frame.frame_id, settings, checked)
+    return Segments(clouds, rows, ids, support_up, problems=problems, floor=found.floor, wholeness=found.wholeness)
 
 
 def segment(
@@ -121,7 +115,7 @@ def _sort_by_object(bins: np.ndarray, object_of: np.ndarray, starts: np.ndarray,
 
 @kernel
 def _take(points: np.ndarray, measured: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Those `rows` of the points, several times as fast as numpy. Each row becomes the point's place in its cloud."""
+    """Those `rows` of the points, sooner than by numpy. Each row is overwritten with its value in `measured`."""
     taken = np.empty((len(rows), 3), points.dtype)
     for i in range(len(rows)):
         at = INDEX(rows[i])

@@ -25,10 +25,8 @@ STOREYS = 3  # level surfaces, one under another
 FROM_OPENGL = np.array([1, -1, -1, 1], np.float32)  # some viewers export a camera's cloud with y up and z backward
 _rng = np.random.default_rng(0)  # every frame gets the same draws
 _FRACTIONS = _rng.integers(2**32, size=SAMPLES, dtype=np.uint32) / 2**32
-_RANKS, _OTHERS = (
-    _rng.integers(NEIGHBOURS // 3, NEIGHBOURS, (TRIALS // 2, 2)),
-    _rng.integers(SAMPLES, size=(TRIALS // 2, 2)),
-)
+_RANKS = _rng.integers(NEIGHBOURS // 3, NEIGHBOURS, (TRIALS // 2, 2))
+_OTHERS = _rng.integers(SAMPLES, size=(TRIALS // 2, 2))
 
 
 def find_support(
@@ -77,7 +75,11 @@ def find_floor(
 def is_wide(points: np.ndarray, tolerance: np.ndarray, plane: np.ndarray) -> bool:
     """Its points spread further than any table's or bed's would."""
     on = np.sort(points.compress(np.abs(heights_above(points, plane)) < tolerance, axis=0), axis=0)
-    return len(on) > 1 and math.dist(on[len(on) // 10], on[-1 - len(on) // 10]) > FURNITURE
+    if len(on) < 2:
+        return False
+    tenth, share = divmod(len(on) - 1, 10)  # between the 10th and 90th percentiles; numpy's are slow
+    outer, inner = on[-1 - tenth] - on[tenth], on[-2 - tenth] - on[tenth + 1]
+    return math.hypot(*(outer + share / 10 * (inner - outer)).tolist()) > FURNITURE
 
 
 @kernel
@@ -193,10 +195,8 @@ def _is_open(sample: np.ndarray, tolerance: np.ndarray, heights: np.ndarray) -> 
         if abs(heights[i]) < tolerance[i] and count < FEWEST:
             is_covered = False
             for j in range(len(sample)):
-                offset, is_off = (
-                    difference(sample, i, j),
-                    (tolerance[j] <= abs(heights[j])) & (abs(heights[j]) < 10 * tolerance[j]),
-                )
+                offset = difference(sample, i, j)
+                is_off = (tolerance[j] <= abs(heights[j])) & (abs(heights[j]) < 10 * tolerance[j])
                 is_covered |= is_off & (dot(offset, offset) - (heights[i] - heights[j]) ** 2 <= (3 * tolerance[i]) ** 2)
             count += not is_covered
     return count >= FEWEST

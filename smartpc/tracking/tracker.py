@@ -109,13 +109,10 @@ class Tracker:
 
 
 def _assign(tracks: list[Track], boxes: Boxes, time: float, alone: bool) -> dict[int, Track]:
-    centers, sizes, velocities = (
-        np.array([(each.center, each.size, each.velocity) for each in tracks]).swapaxes(0, 1).copy()
-    )
-    elapsed = np.array([min(max(time - track.time, 0.0), MAX_PERIOD) for track in tracks])[:, None]
-    mismatch = np.minimum(
-        *(boxes.mismatch(Boxes(places, sizes)) for places in (centers, centers + velocities * elapsed))
-    )
+    states = np.array([(track.center, track.size, track.velocity) for track in tracks])
+    centers, sizes, velocities = states.swapaxes(0, 1).copy()
+    moved = centers + velocities * [[min(max(time - track.time, 0.0), MAX_PERIOD)] for track in tracks]
+    mismatch = np.minimum(boxes.mismatch(Boxes(centers, sizes)), boxes.mismatch(Boxes(moved, sizes)))
     if alone:
         gate = [RESENT if track.time == time else ALONE for track in tracks]
     else:  # a track that has gone missing doesn't reach for whatever turns up nearby

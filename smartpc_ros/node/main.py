@@ -1,5 +1,6 @@
 """Runs a node until Ctrl-C."""
 
+import ctypes
 import queue
 import signal
 import sys
@@ -13,8 +14,11 @@ from rclpy.signals import SignalHandlerOptions
 from smartpc.errors import InputError
 from smartpc_ros.node.cloud_node import SUCCESS, CloudNode
 
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # glibc's
+
 
 def run_node(make_node: Callable[[], CloudNode]) -> int:
+    _keep_freed_memory()
     stop: queue.SimpleQueue[int] = queue.SimpleQueue()  # the one primitive that a signal handler may touch
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda caught, _: stop.put(caught))
@@ -34,6 +38,13 @@ def run_node(make_node: Callable[[], CloudNode]) -> int:
         return 1
     finally:
         rclpy.shutdown()
+
+
+def _keep_freed_memory() -> None:
+    """glibc would hand a large frame's arrays back to the system, and the next frame would wait for each page."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
+        mallopt(M_TRIM_THRESHOLD, 64 * 2**20)
 
 
 def _spin(node: CloudNode, stop: "queue.SimpleQueue[int]") -> None:

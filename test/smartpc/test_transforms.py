@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
+from smartpc.transforms import Transforms
 from support.bags import SECOND, tf_record, tree_of
 
 HISTORY = [
@@ -33,3 +35,10 @@ def test_time_may_go_back_and_frames_may_form_a_loop():
     )
     assert transforms.lookup("odom", "base_link", 0)[0, 3] == pytest.approx(7)
     assert transforms.lookup("map", "camera", 0) is None
+
+
+def test_a_quaternion_that_is_nearly_of_unit_length_turns_as_in_scipy():
+    quaternion, transforms = 1.003 * Rotation.from_rotvec([0.3, -1.1, 2.0]).as_quat(), Transforms()
+    transforms.add("odom", "camera", 0, (1, 2, 3, *quaternion), is_static=True)
+    expected = np.column_stack([Rotation.from_quat(quaternion).as_matrix(), (1, 2, 3)])
+    assert transforms.lookup("odom", "camera", 0)[:3] == pytest.approx(expected)
