@@ -30,7 +30,7 @@ class Motion:
     def shift_to(self, view: View, entry: Entry, now: float) -> np.ndarray | None:
         """How far the object has gone, if it has."""
         anchor, shift = self.anchor, view.center - self.anchor.center
-        length, is_alike = math.hypot(*shift), view.looks_like(anchor)
+        length, is_alike = math.hypot(*shift.tolist()), view.looks_like(anchor)
         has_moved = (
             is_alike
             and length > LEAST_SHIFT * view.diagonal
@@ -62,7 +62,8 @@ class Jumps:
         expected = last @ self._step
         surprise = np.linalg.solve(expected, pose) - np.eye(4)
         is_jolt = np.linalg.norm(surprise[:, 3]) > JOLT or np.linalg.norm(surprise[:3, :3]) > JOLT_TURN
-        if is_jolt and _share_alike(before, views, expected) > 0.5 + _share_alike(before, views, pose):
+        alike = _share_alike(before, views, expected) if is_jolt else 0.0
+        if alike > 0.5 and alike > 0.5 + _share_alike(before, views, pose):
             return _level(pose @ np.linalg.inv(expected))
         self._step = np.linalg.solve(last, pose)
         return None
@@ -70,8 +71,9 @@ class Jumps:
 
 def _fits_shifted(points: np.ndarray, origin: np.ndarray, view: View, shift: np.ndarray) -> bool:
     """The centre of a view also shifts as more of an object comes into sight, but then the old points still fit."""
-    still, shifted = (gaps(points, view.points, view.center - place)[1].mean() for place in (origin, origin + shift))
-    return bool(shifted < 0.7 * still and still - shifted > 0.15 * math.hypot(*shift))
+    distances = (gaps(points, view.points, view.center - place)[1] for place in (origin, origin + shift))
+    still, shifted = (float(each.sum()) / len(each) for each in distances)
+    return shifted < 0.7 * still and still - shifted > 0.15 * math.hypot(*shift.tolist())
 
 
 def _sway(before: View, after: View) -> float:

@@ -94,8 +94,9 @@ class ObjectMap:
         shown = set(found.values())
         doubted = self._doubt(glimpse, {entry: states[entry] for entry in states if entry not in shown})
         self._name_wholes(list(found.values()), name)
-        self._list([*found.values(), *doubted], threshold)
-        return [found[view].votes if view in found else None for view in glimpse.views]
+        votes = {entry: entry.votes for entry in (*found.values(), *doubted)}
+        self._list(votes, threshold)
+        return [votes[found[view]] if view in found else None for view in glimpse.views]
 
     def _keep_up_with(self, glimpse: Glimpse) -> None:
         before, jumps = self._sensors.pop(glimpse.sensor, (glimpse.time, Jumps()))
@@ -126,9 +127,9 @@ class ObjectMap:
         eye, reach = glimpse.sight.eye, glimpse.sight.reach
         entries = [] if eye is None else self._entries.near(eye - reach, eye + reach)
         for view in glimpse.views:
-            if eye is None or reach >= FARTHEST:
+            if eye is None or (reach >= FARTHEST and view.distance + view.diagonal > reach):
                 entries += self._entries.near(view.center - view.diagonal, view.center + view.diagonal)
-        return entries
+        return list(dict.fromkeys(entries))
 
     def _fuse(
         self, glimpse: Glimpse, matches: dict[View, Overlap], states: dict[Entry, np.ndarray]
@@ -169,12 +170,14 @@ class ObjectMap:
         if motion.is_under_way:
             entry.restart(view)
         elif shift is not None:
-            entry.move(np.block([[np.eye(3), shift[:, None]], [np.zeros(3), 1]]))
+            translation = np.eye(4)
+            translation[:3, 3] = shift
+            entry.move(translation)
         return motion.is_under_way or shift is not None
 
     def _doubt(self, glimpse: Glimpse, states: dict[Entry, np.ndarray]) -> list[Entry]:
         """Of the entries that no view showed. Returns those that remain, and were in sight."""
-        doubted = []
+        doubted, spheres = [], [(view.center.tolist(), view.diagonal / 2) for view in glimpse.views]
         for entry, own in states.items():
             if (in_sight := np.count_nonzero(own)) < IN_SIGHT * len(own):
                 continue
@@ -184,7 +187,8 @@ class ObjectMap:
                     self._depart(entry)
                 continue
             self._emptied.pop(entry, None)
-            if any(math.dist(view.center, entry.shape.center) < view.diagonal / 2 for view in glimpse.views):
+            place = entry.shape.center.tolist()
+            if any(math.dist(center, place) < radius for center, radius in spheres):
                 entry.count(is_found=False)
                 doubted.append(entry)
         return doubted
@@ -196,11 +200,11 @@ class ObjectMap:
             if not whole.problem:
                 entry.take_name(whole)
 
-    def _list(self, entries: list[Entry], threshold: float) -> None:
-        for entry in entries:
-            listing.rename(entry, self.classes, threshold)
+    def _list(self, votes: dict[Entry, np.ndarray], threshold: float) -> None:
+        for entry, own in votes.items():
+            listing.rename(entry, own, self.classes, threshold)
             self._entries.place(entry)
-        for entry in entries:
+        for entry in votes:
             was_listed, neighbours = entry.is_listed, self._entries.near(*entry.bounds)
             listing.contest(entry, neighbours)
             self._unlisted |= {other: None for other in neighbours if not other.is_listed}
