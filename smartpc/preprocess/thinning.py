@@ -20,7 +20,7 @@ def stacked(clouds: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     points = clouds[0] if len(clouds) == 1 else np.concatenate([np.empty((0, 3), np.float32), *clouds])
     kind = points.dtype if points.dtype.char in "fd" and points.dtype.isnative else "f8"
     spans = np.array(list(pairwise(accumulate(map(len, clouds), initial=0))), np.int64).reshape(-1, 2)
-    return np.require(points, kind, "CWA"), spans
+    return np.require(points, kind, ("C", "W", "A")), spans
 
 
 @kernel

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from smartpc_pretrain.augmentation.geometry import bounds, log_uniform, random_tilt, random_yaw, some_of, yaw
+from smartpc_pretrain.augmentation.geometry import bounds, log_uniform, one_of, random_tilt, random_yaw, some_of, yaw
 
 POINTS = 1024
 
@@ -13,7 +13,7 @@ def generate_clutter(objects: Sequence[np.ndarray], rng: np.random.Generator) ->
     """A whole surface, z up. `objects` are centred clouds of radius 1, some of which may be merged."""
     kind = rng.choice(["box", "boxes", "wall", "floor", "corner", "merged"], p=[0.36, 0.08, 0.18, 0.18, 0.07, 0.13])
     if kind == "box":
-        return _box(rng) @ random_tilt(rng, rng.choice([0, 0, 0, 0, 25]))
+        return _box(rng) @ random_tilt(rng, one_of(rng, 0, 0, 0, 0, 25))
     if kind == "wall":
         return _sheet(rng)[:, [0, 2, 1]]
     if kind == "floor":

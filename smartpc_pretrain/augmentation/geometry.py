@@ -5,6 +5,10 @@ import math
 import numpy as np
 
 
+def one_of(rng: np.random.Generator, *values: float, chances: list[float] | None = None) -> float:
+    return float(rng.choice(values, p=chances))
+
+
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return low * (high / low) ** rng.random()
 

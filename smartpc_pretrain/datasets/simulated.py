@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from smartpc.files import replacing
 from smartpc_pretrain.datasets.dataset import Dataset
+from smartpc_pretrain.forking import forked_loader
 from smartpc_pretrain.scenes import layout
 from smartpc_pretrain.scenes.catalogue import NO_CLASS, Catalogue
 from smartpc_pretrain.scenes.mesh import Mesh
@@ -38,7 +38,7 @@ def simulate_homes(
         for number, path in enumerate(paths)
         if not path.exists()
     ]
-    for _ in tqdm(DataLoader(missing, None, num_workers=workers, collate_fn=_simulate), "simulating", disable=None):  # type: ignore[arg-type, var-annotated]
+    for _ in tqdm(forked_loader(missing, workers, collate_fn=_simulate), "simulating", disable=None):
         pass
     stored = [dict(np.load(path)) for path in paths]
     dataset = _unpack(stored, tuple(sorted(set(meshes) - {NO_CLASS})))

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from smartpc_pretrain.augmentation.geometry import direction, log_uniform
+from smartpc_pretrain.augmentation.geometry import direction, log_uniform, one_of
 from smartpc_pretrain.scenes.catalogue import NO_CLASS, Catalogue, Thing
 from smartpc_pretrain.scenes.groups import BY_THE_WALL, IN_THE_OPEN, on_wall
 from smartpc_pretrain.scenes.mesh import Mesh, block
@@ -52,7 +52,7 @@ def room(catalogue: Catalogue, rng: Generator) -> Scene:
         return bool(fits)
 
     for _ in range(rng.integers(1, 3 + int(size.prod() / 7))):
-        turn, spot = rng.choice([0, 90, rng.uniform(0, 360)]), rng.uniform(-0.27, 0.27, 2) * size
+        turn, spot = one_of(rng, 0, 90, rng.uniform(0, 360)), rng.uniform(-0.27, 0.27, 2) * size
         place([thing.turned(turn).moved(*spot) for thing in _choose(IN_THE_OPEN, rng)(catalogue, rng)])
     for side in rng.permutation(4):
         length, wall = size[side % 2], size[1 - side % 2] / 2

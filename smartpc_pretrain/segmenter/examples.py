@@ -39,8 +39,8 @@ class Lesson:
     def of(cls, scan: LabelledScan, settings: SegmenterSettings) -> "Lesson":
         scene = read_scene(scan.points, settings, UP, scan.floor)
         kept, kinds = (scene.patch_of >= 0) & (scan.instances >= 0), int(scan.instances.max(initial=0)) + 1
-        counts = np.bincount(scene.patch_of[kept] * kinds + scan.instances[kept], minlength=len(scene.patches) * kinds)
-        counts = counts.reshape(-1, kinds).astype(float)
+        pairs = scene.patch_of[kept] * kinds + scan.instances[kept]
+        counts = np.bincount(pairs, minlength=len(scene.patches) * kinds).reshape(-1, kinds).astype(float)
         present = np.union1d(0, np.flatnonzero(counts.any(axis=0)))
         return cls(scene.patches, counts.take(present, axis=1), scene.sample, scan.is_street)
 

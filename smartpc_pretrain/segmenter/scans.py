@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
+from smartpc_pretrain.augmentation.geometry import one_of
 from smartpc_pretrain.scenes import layout
 from smartpc_pretrain.scenes.catalogue import Catalogue, Thing
 from smartpc_pretrain.scenes.mesh import Mesh, block, join
 from smartpc_pretrain.scenes.sensors import STRUCTURE, Scan, Scanner
+from smartpc_pretrain.scenes.views import LIDARS
 
 PILED = "box", "box", "box", "box", "can", "can", "can", "bowl", "cup", "bottle"
 
@@ -77,7 +79,7 @@ def _piles(catalogue: Catalogue, level: float, rng: Generator) -> Iterator[Thing
             kind = str(rng.choice(PILED))
             mesh = catalogue.draw(kind, rng).mesh
             if kind in ("box", "can"):
-                mesh = mesh.turned("x", rng.choice([0, 0, 0, 90, 90, rng.uniform(0, 90)]))
+                mesh = mesh.turned("x", one_of(rng, 0, 0, 0, 90, 90, rng.uniform(0, 90)))
             mesh = mesh.turned("z", rng.uniform(0, 360)).standing().moved(*(spot + rng.normal(0, 0.015, 2)))
             if (height := max((m.high[2] for m in taken if _overlap(m, mesh) > 0.03), default=level)) < level + 0.35:
                 taken.append(mesh.moved(z=height - 0.003))
@@ -85,7 +87,7 @@ def _piles(catalogue: Catalogue, level: float, rng: Generator) -> Iterator[Thing
 
 
 def indoor_sweep(catalogue: Catalogue, rng: Generator) -> LabelledScan:
-    room, (beams, reach) = layout.room(catalogue, rng), rng.choice([(16, 15), (32, 20), (64, 22)])
+    room, (beams, reach) = layout.room(catalogue, rng), LIDARS[rng.integers(3)]
     elevations, azimuths = np.radians(np.linspace(reach, -reach, beams)), np.arange(0, 2 * np.pi, 0.008)
     return _labelled(Scanner(room).lidar(room.viewpoints[0].position, elevations, azimuths, rng), rng)
 

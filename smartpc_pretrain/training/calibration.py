@@ -86,7 +86,7 @@ def calibrate(
     Things of no class, where there are any, count for `no_class_share` of the objects.
     """
     named = labels < len(model.info.classes)
-    weights = np.where(named, (1 - no_class_share) / named.sum(), no_class_share / max((~named).sum(), 1))
+    weights = np.where(named, (1 - no_class_share) / named.sum(), no_class_share / max(int((~named).sum()), 1))
     right = logits[:, : len(model.info.classes)].argmax(axis=1) == labels
 
     def top_scores(temperature: float) -> np.ndarray:

@@ -53,7 +53,7 @@ def score_sources(
         model = _trained(recipe, train, device, workers)
         truths, answers = published_labels(model, test)
         kinds = [(np.isin(truths, names), np.isin(answers, names)) for names in ROAD_USERS.values()]
-        yield name, [(2 * (are & said).sum() / max(are.sum() + said.sum(), 1), int(are.sum())) for are, said in kinds]
+        yield name, [(2 * (are & said).sum() / (are.sum() + said.sum() or 1), int(are.sum())) for are, said in kinds]
 
 
 def _trained(recipe: Recipe, train: Dataset, device: torch.device, workers: int) -> Model:

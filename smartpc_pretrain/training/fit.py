@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import torch
 from torch import distributed
-from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from smartpc.errors import InputError
@@ -23,6 +22,7 @@ from smartpc.preprocess import MIN_POINTS, usable_points
 from smartpc.terminal import printable
 from smartpc_pretrain.datasets.dataset import Dataset
 from smartpc_pretrain.datasets.scanned_meshes import with_meshes_scanned
+from smartpc_pretrain.forking import forked_loader
 from smartpc_pretrain.training.calibration import (
     CHUNK,
     Labelled,
@@ -135,7 +135,7 @@ class _Run:
         done = self._history[-1]["step"] if self._history else 0
         numbers = range(done * self._processes + process_rank(), self._steps * self._processes, self._processes)
         self._batches[0]  # compiles the kernels once, before the workers fork
-        loader = DataLoader(self._batches, None, sampler=numbers, num_workers=workers, pin_memory=self._on_gpu)
+        loader = forked_loader(self._batches, workers, sampler=numbers, pin_memory=self._on_gpu)
         progress = tqdm(loader, "training", self._steps, initial=done, unit="step", disable=process_rank() > 0 or None)
         metrics, reported = [], time.monotonic()
         for step, samples in enumerate(progress, done + 1):

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.random import Generator
 
+from smartpc_pretrain.augmentation.geometry import one_of
 from smartpc_pretrain.scenes.families.seats import legs
 from smartpc_pretrain.scenes.mesh import Mesh, block, cushion, grid, join, lathe, rod
 
@@ -17,10 +18,10 @@ def cabinet(rng: Generator) -> Mesh:
 
 
 def cupboards(rng: Generator, width: float, depth: float, height: float) -> Mesh:
-    lift, has_legs = rng.choice([0, rng.uniform(0.05, 0.14)]), rng.random() < 0.25
+    lift, has_legs = one_of(rng, 0, rng.uniform(0.05, 0.14)), rng.random() < 0.25
     parts = [block(width, depth, height - lift, z=lift)]
     parts += legs(rng, width - 0.06, depth - 0.06, lift + 0.01, 0.05) if has_legs else [block(width, depth - 0.1, lift)]
-    columns, rows = max(1, round(width / rng.uniform(0.35, 0.7))), max(1, round(height / rng.choice([0.22, 0.7, 2])))
+    columns, rows = max(1, round(width / rng.uniform(0.35, 0.7))), max(1, round(height / one_of(rng, 0.22, 0.7, 2)))
     across, up, has_handles = width / columns, (height - lift) / rows, rng.random() < 0.7
     for column, row in np.ndindex(columns, rows):
         x, z = (column + 0.5) * across - width / 2, lift + row * up
@@ -49,7 +50,7 @@ def bookshelf(rng: Generator) -> Mesh:
 
 def refrigerator(rng: Generator) -> Mesh:
     width, depth, height = rng.uniform((0.55, 0.6, 1.4), (0.92, 0.8, 1.9))
-    split, firm = height * rng.choice([0.35, 0.68]), rng.uniform(0.8, 0.95)
+    split, firm = height * one_of(rng, 0.35, 0.68), rng.uniform(0.8, 0.95)
     parts = [block(width, depth - 0.06, height)]
     for low, high in ((0.05, split), (split, height)):
         parts.append(cushion(width, 0.1, high - low, firm).moved(y=-depth / 2 + 0.03, z=low))
@@ -72,7 +73,7 @@ def window(rng: Generator) -> Mesh:
     width, height, depth = rng.uniform((0.5, 0.45, 0.02), (2.4, 1.5, 0.2))
     parts = [block(0.06, depth, height, x) for x in np.linspace(-width / 2, width / 2, rng.integers(2, 5))]
     parts += [block(width, depth, 0.06, z=z) for z in (0, height)]
-    return join([*parts, block(width, 0.01, height * rng.choice([1, 1, rng.random()]), y=depth / 3)])
+    return join([*parts, block(width, 0.01, height * one_of(rng, 1, 1, rng.random()), y=depth / 3)])
 
 
 def curtain(rng: Generator) -> Mesh:
@@ -123,8 +124,8 @@ def waste_bin(rng: Generator) -> Mesh:
     top = [(0.9 * radius, height), (0.9 * base, fill), (0, fill)]
     if rng.random() < 0.3:
         top = [(0.7 * radius, height * 1.06), (0, height * 1.09)]
-    shape = lathe([(0, 0), (base, 0), (radius, height), *top], 20, rng.choice([0, 0.7]))
-    return shape.scaled([1, rng.choice([1, rng.uniform(0.65, 1)]), 1])
+    shape = lathe([(0, 0), (base, 0), (radius, height), *top], 20, one_of(rng, 0, 0.7))
+    return shape.scaled([1, one_of(rng, 1, rng.uniform(0.65, 1)), 1])
 
 
 def lamp(rng: Generator) -> Mesh:

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 from numpy.random import Generator
 
-from smartpc_pretrain.augmentation.geometry import log_uniform
+from smartpc_pretrain.augmentation.geometry import log_uniform, one_of
 from smartpc_pretrain.scenes.mesh import Mesh, block, cushion, join, lathe, rod
 
 WALL = 0.004  # metres, of crockery
@@ -34,7 +34,7 @@ def can(rng: Generator) -> Mesh:
     sizes = [((0.026, 0.085), (0.036, 0.17)), ((0.033, 0.05), (0.06, 0.16))]
     sizes += [((0.03, 0.16), (0.055, 0.28)), ((0.04, 0.03), (0.115, 0.11))]
     radius, height = rng.uniform(*sizes[rng.integers(len(sizes))])
-    neck, lid = rng.choice([1, rng.uniform(0.82, 1.04)]) * radius, height - rng.uniform(0, 0.005)
+    neck, lid = one_of(rng, 1, rng.uniform(0.82, 1.04)) * radius, height - rng.uniform(0, 0.005)
     return lathe([(0, 0), (radius, 0), (radius, height - 0.012), (neck, height), (neck - 0.003, lid), (0, lid)])
 
 
@@ -42,7 +42,7 @@ def cup(rng: Generator) -> Mesh:
     radius = rng.uniform(0.032, 0.052)
     height = radius * rng.uniform(1.5, 3.1)
     base = radius * rng.choice([rng.uniform(0.88, 1), rng.uniform(0.55, 0.9)])
-    belly, fill = rng.uniform((base + radius) / 2, radius), height * rng.choice([0.08, 0.08, rng.uniform(0.1, 0.7)])
+    belly, fill = rng.uniform((base + radius) / 2, radius), height * one_of(rng, 0.08, 0.08, rng.uniform(0.1, 0.7))
     inside = [(radius - WALL, height), (belly - WALL, max(fill, height / 2)), (base - WALL, fill), (0, fill)]
     parts = [lathe([(0, 0), (base, 0), (belly, height / 2), (radius, height), *inside])]
     if rng.random() < 0.7:
@@ -65,9 +65,9 @@ def plate(rng: Generator) -> Mesh:
 def _dish(rng: Generator, radius: float, height: float, base: float) -> Mesh:
     along = np.linspace(0, 1, 7)
     outside = np.column_stack([radius * (base + (1 - base) * along), height * along ** rng.uniform(1, 3.5)])
-    outside[-1, 0] += rng.choice([0, rng.uniform(0, 0.015)])
+    outside[-1, 0] += one_of(rng, 0, rng.uniform(0, 0.015))
     inside = outside[::-1] + np.array([-WALL, WALL])
-    return lathe(np.vstack([(0, 0), outside, inside, (0, WALL)]), 24, rng.choice([0, 0.45], p=[0.9, 0.1]))
+    return lathe(np.vstack([(0, 0), outside, inside, (0, WALL)]), 24, one_of(rng, 0, 0.45, chances=[0.9, 0.1]))
 
 
 def bottle(rng: Generator) -> Mesh:
@@ -77,7 +77,7 @@ def bottle(rng: Generator) -> Mesh:
     throat = rng.uniform(shoulder + 0.08, 0.93)
     body = [(0, 0), (radius, 0), (radius * rng.uniform(0.88, 1), shoulder / 2), (radius, shoulder)]
     top = [(0.75 * radius, (shoulder + throat) / 2), (neck, throat), (neck, 1), (0, 1)]
-    flat = rng.choice([1, rng.uniform(0.55, 1)], p=[0.7, 0.3])
+    flat = one_of(rng, 1, rng.uniform(0.55, 1), chances=[0.7, 0.3])
     return lathe(body + top, 16, (1 - flat) * rng.uniform(0, 1.5)).scaled([flat**-0.5, flat**0.5, height])
 
 

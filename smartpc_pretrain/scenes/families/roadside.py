@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
+from smartpc_pretrain.augmentation.geometry import one_of
 from smartpc_pretrain.scenes.families.furniture import heap, waste_bin
 from smartpc_pretrain.scenes.mesh import Mesh, block, cushion, join, lathe
 
@@ -13,7 +14,7 @@ def roadside_thing(rng: Generator) -> Mesh:
 
 def _bollard(rng: Generator) -> Mesh:
     radius, height, taper = rng.uniform((0.05, 0.6, 0.3), (0.22, 1.3, 1.3))
-    return lathe([(radius, 0), (radius * min(taper, 1), height - radius / 2), (0, height)], 12, rng.choice([0, 0.8]))
+    return lathe([(radius, 0), (radius * min(taper, 1), height - radius / 2), (0, height)], 12, one_of(rng, 0, 0.8))
 
 
 def _bin(rng: Generator) -> Mesh:
@@ -23,9 +24,9 @@ def _bin(rng: Generator) -> Mesh:
 
 def _bin_on_a_post(rng: Generator) -> Mesh:
     width, depth, height, level = rng.uniform((0.25, 0.1, 0.35, 0.4), (0.55, 0.4, 0.7, 1.1))
-    post = block(0.07, 0.07, level + height + rng.choice([0, rng.uniform(0, 1)]))
+    post = block(0.07, 0.07, level + height + one_of(rng, 0, rng.uniform(0, 1)))
     body = cushion(width, depth, height, rng.uniform(0.3, 0.9))
-    return join([post, body.moved(y=rng.choice([0, depth / 2]), z=level)])
+    return join([post, body.moved(y=one_of(rng, 0, depth / 2), z=level)])
 
 
 def _cabinet(rng: Generator) -> Mesh:

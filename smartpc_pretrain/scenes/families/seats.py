@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.random import Generator
 
+from smartpc_pretrain.augmentation.geometry import one_of
 from smartpc_pretrain.scenes.mesh import Mesh, block, cushion, grid, join, lathe, rod
 
 
 def legs(rng: Generator, width: float, depth: float, height: float, thickness: float) -> list[Mesh]:
     """Four, straight or splayed, and sometimes braced."""
-    splay = 1 + rng.choice([0, rng.uniform(0, 0.12)]) / max(width, depth)
+    splay = 1 + one_of(rng, 0, rng.uniform(0, 0.12)) / max(width, depth)
     tops = np.array([(x * width / 2, y * depth / 2, height) for x, y in ((-1, -1), (-1, 1), (1, 1), (1, -1))])
     feet = tops * [splay, splay, 0]
     parts = [rod(foot, top, thickness) for foot, top in zip(feet, tops, strict=True)]
@@ -83,7 +84,7 @@ def _lounger(rng: Generator) -> Mesh:
 def _shell(rng: Generator) -> Mesh:
     """A round tub whose rim rises toward the back."""
     radius, level, rise = rng.uniform((0.28, 0.36, 0.28), (0.46, 0.46, 0.6))
-    base = rng.choice([0.02, rng.uniform(0.15, level - 0.1)])
+    base = one_of(rng, 0.02, rng.uniform(0.15, level - 0.1))
     profile = [(0, base), (0.75, base), (0.95, level), (1, level + 0.1), (0.85, level + 0.1), (0.72, level), (0, level)]
     tub = lathe(profile, 20, rng.uniform(0, 0.5)).scaled([radius, radius, 1])
     x, y, z = tub.vertices.T
@@ -94,7 +95,7 @@ def _shell(rng: Generator) -> Mesh:
 
 
 def _chair_back(rng: Generator, width: float, height: float, post: float) -> Mesh:
-    gap = rng.choice([0, rng.uniform(0.1, 0.65)]) * height
+    gap = one_of(rng, 0, rng.uniform(0.1, 0.65)) * height
     across, up = np.meshgrid(np.linspace(-1, 1, 9), np.linspace(0, 1, 5))
     x = across * width / 2 * (1 + rng.uniform(-0.25, 0.1) * up)
     y = -rng.choice([rng.uniform(0, 0.07), rng.uniform(0.05, 0.25)], p=[0.75, 0.25]) * np.abs(across) ** 2.5
@@ -120,7 +121,7 @@ def sofa(rng: Generator) -> Mesh:
 
 def _upholstered(rng: Generator, seat_width: float, seats: int) -> Mesh:
     width, depth = seat_width * seats, rng.uniform(0.6 if seats == 1 else 0.75, 1.0)
-    level, top, lift = rng.uniform(0.38, 0.5), rng.uniform(0.66, 1.02), rng.choice([0.02, rng.uniform(0.04, 0.2)])
+    level, top, lift = rng.uniform(0.38, 0.5), rng.uniform(0.66, 1.02), one_of(rng, 0.02, rng.uniform(0.04, 0.2))
     firm, back, arm = rng.uniform(0.5, 0.9), rng.uniform(0.1, 0.24), rng.uniform(0.07, 0.27)
     parts = [block(width, depth - 0.04, level - 0.1 - lift, z=lift), *legs(rng, width, depth - 0.1, lift, 0.05)]
     has_pillows, lean = rng.random() < 0.6, rng.uniform(5, 22)
@@ -144,7 +145,7 @@ def _upholstered(rng: Generator, seat_width: float, seats: int) -> Mesh:
 
 def bed(rng: Generator) -> Mesh:
     width, length, level = rng.uniform(0.9, 1.9), rng.uniform(1.9, 2.15), rng.uniform(0.42, 0.78)
-    lift = rng.choice([0, rng.uniform(0.05, level - 0.25)])
+    lift = one_of(rng, 0, rng.uniform(0.05, level - 0.25))
     mattress = cushion(width, length, level - lift, rng.uniform(0.75, 0.92)).moved(z=lift)
     parts = [mattress, *legs(rng, width - 0.1, length - 0.1, lift + 0.05, 0.06)]
     if rng.random() < 0.75:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
+from smartpc_pretrain.augmentation.geometry import one_of
 from smartpc_pretrain.scenes.families.seats import legs, pedestal, runners
 from smartpc_pretrain.scenes.mesh import Mesh, block, cushion, join, lathe
 
@@ -25,7 +26,7 @@ def table(rng: Generator) -> Mesh:
     disc = lathe([(0, under), (0.5, under), (0.5, height), (0, height)], 24).scaled([width, depth, 1])
     top = disc if is_round else block(width, depth, thickness, z=under)
     if is_low and rng.random() < 0.45:  # a solid block, or a top on a plinth
-        inset = rng.choice([1, rng.uniform(0.65, 1)])
+        inset = one_of(rng, 1, rng.uniform(0.65, 1))
         return join([top, top.standing().scaled([inset, inset, under / thickness])])
     if use == "dining" and rng.random() < 0.06:
         return _under_cloth(rng, width, depth, height, is_round)
@@ -55,7 +56,7 @@ def _legs(rng: Generator, width: float, depth: float, height: float) -> list[Mes
 
 
 def _pedestals(rng: Generator, width: float, depth: float, height: float) -> list[Mesh]:
-    stand = join(pedestal(rng, rng.uniform(0.3, 0.5) * depth, height, rng.choice([0.07, 0.12, 0.4 * depth])))
+    stand = join(pedestal(rng, rng.uniform(0.3, 0.5) * depth, height, one_of(rng, 0.07, 0.12, 0.4 * depth)))
     if rng.random() < 0.35:
         stand = block(rng.uniform(0.06, 0.4), rng.uniform(0.3, 0.75) * depth, height)
     return [stand.moved(x) for x in ([0] if width < 1.4 * depth else [-0.3 * width, 0.3 * width])]
@@ -83,9 +84,9 @@ def _desk(rng: Generator, top: Mesh, under: float) -> Mesh:
         size = width * rng.uniform(0.4, 1), 0.22, rng.uniform(0.1, 0.4)
         parts.append(block(*size, y=depth / 2 - 0.11, z=top.high[2]))
     if rng.random() < 0.2:  # a wing
-        reach, x = rng.uniform(0.5, 1.1), rng.choice([-1, 1]) * (width / 2 - 0.27)
+        reach, x = rng.uniform(0.5, 1.1), one_of(rng, -1, 1) * (width / 2 - 0.27)
         parts.append(block(0.54, reach, top.size[2], x, -(depth + reach) / 2, under))
-        parts.append(block(0.5, rng.choice([0.03, 0.4]), under, x, 0.1 - depth / 2 - reach))
+        parts.append(block(0.5, one_of(rng, 0.03, 0.4), under, x, 0.1 - depth / 2 - reach))
     return join(parts)
 
 

@@ -6,6 +6,7 @@ import math
 import numpy as np
 from numpy.random import Generator
 
+from smartpc_pretrain.augmentation.geometry import one_of
 from smartpc_pretrain.scenes.mesh import Mesh, cushion, join, rod
 
 
@@ -31,7 +32,7 @@ def bicycle(rng: Generator) -> Mesh:
     parts = [wheel.moved(-0.53), wheel.moved(0.53), *frame, rod((0.36, -0.3, 1.02), (0.36, 0.3, 1.02), 0.04)]
     parts.append(cushion(0.27, 0.16, 0.07).moved(*saddle))
     if rng.random() < 0.35:  # panniers or a basket
-        parts.append(cushion(*rng.uniform(0.25, 0.45, 3)).moved(rng.choice([-0.6, 0.58]), 0, rng.uniform(0.45, 0.75)))
+        parts.append(cushion(*rng.uniform(0.25, 0.45, 3)).moved(one_of(rng, -0.6, 0.58), 0, rng.uniform(0.45, 0.75)))
     return join(parts)
 
 
