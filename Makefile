@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Not the newest Python: ONNX Runtime, Open3D, h5py and the ROS wheels have no build for it yet.
+VENV_PYTHON ?= $(or $(shell command -v python$(file <.python-version)),$(PYTHON))
 HUMBLE_PYTHON ?= python3.10
 JAZZY_PYTHON ?= python3.12
 REHEARSAL ?= .rehearsal
@@ -42,7 +44,7 @@ gpu:
 	PYTHONPATH=.:$$PYTHONPATH $(PYTHON) -m unittest discover -s test/gpu -v
 	$(PYTHON) -m smartpc_tools.cli bench --device cuda --only classifier paper node $(if $(YARDSTICK),--yardstick $(YARDSTICK))
 
-$(READY): requirements-dev.txt setup.py
-	$(PYTHON) -m venv .venv
+$(READY): requirements-dev.txt setup.py .python-version
+	$(VENV_PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet -r requirements-dev.txt
 	touch $@

@@ -12,7 +12,7 @@ setup(
     version="0.1.0",
     description="Names the objects that a robot sees in 3D, and adapts to the sensor as it runs.",
     license="Apache-2.0",
-    python_requires=">=3.10",
+    python_requires=">=3.10",  # a node runs under its distribution's Python, and this is Humble's
     packages=find_packages(include=["smartpc*"]),
     # These folders are links to models/ and config/recipes/, so that every kind of install finds them.
     package_data={"smartpc": ["models/*"], "smartpc_pretrain": ["recipes/*", "datasets/*.yaml"]},
@@ -41,7 +41,7 @@ setup(
         "rosbags>=0.11.9,<0.12",  # salvage.py uses its record parsers
         "safetensors>=0.4",
         "scipy>=1.11",  # Ubuntu 22.04's doesn't support numpy 1.26
-        "torch>=2.5,<2.15",
+        "torch>=2.5,<2.17",
         "tqdm",
         "trimesh>=4",
     ],

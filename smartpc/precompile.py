@@ -26,19 +26,17 @@ def work(job: str, model: str = "") -> None:
     import numpy as np
 
     from smartpc.classifier import Classifier
-    from smartpc.io import fields
+    from smartpc.io import fields, objects
     from smartpc.mapping import mapper
     from smartpc.preprocess import Preprocessing, Preprocessor
     from smartpc.segmentation import segmenter
-    from smartpc.tracking import stillness
+    from smartpc.tracking import boxes, stillness
 
     if job == "kernels":
-        Preprocessor(Preprocessing(even_density=True), 4, 4, placement_input=True)(
-            [np.random.default_rng(0).random((50, 3))]
-        )
-        fields.warm_up()
-        stillness.warm_up()
-        mapper.warm_up()
+        preprocess = Preprocessor(Preprocessing(even_density=True), 4, 4, placement_input=True)
+        preprocess([np.random.default_rng(0).random((50, 3))]).points_in_input()
+        for module in fields, objects, boxes, stillness, mapper:
+            module.warm_up()
     elif job == "segmenter":
         segmenter.warm_up()
     else:
