@@ -8,6 +8,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from smartpc.caching import source_fingerprint
 
@@ -42,7 +43,9 @@ class _ForgivingCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            # numba's own method first imports all that it can compile, and scipy with it. Loading needs only this.
+            rtsys.initialize(target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # unpickling can raise anything
             with suppress(OSError):
                 self.flush()  # saving reads the index, so it must be whole again

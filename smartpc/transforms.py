@@ -88,6 +88,19 @@ class Transforms:
         return chain
 
 
+def quaternion_of(rotation: np.ndarray) -> list[float]:
+    """x, y, z and w. Each row below is a multiple of them, and the longest is the most exact."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation.tolist()
+    rows = (
+        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
+        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
+        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
+        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
+    )
+    length, row = max((math.hypot(*row), row) for row in rows)
+    return [value / length for value in row]
+
+
 def _chained(links: list[_Link], stamp: int) -> np.ndarray:
     matrix = np.eye(4)
     for link in links:
@@ -96,7 +109,6 @@ def _chained(links: list[_Link], stamp: int) -> np.ndarray:
 
 
 def _matrix(tx: float, ty: float, tz: float, x: float, y: float, z: float, w: float) -> np.ndarray:
-    """scipy's Rotation is slow to import."""
     s = 2 / (x * x + y * y + z * z + w * w)
     return np.array(
         [

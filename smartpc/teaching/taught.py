@@ -1,7 +1,6 @@
 """The head's part for taught classes."""
 
 import numpy as np
-from scipy.linalg import solve
 
 from smartpc.errors import InputError
 from smartpc.model import Model
@@ -81,7 +80,7 @@ class TaughtClasses:
         marks = np.repeat(np.eye(len(views) + 1, len(views), dtype="f4"), [*map(len, views), len(references)], axis=0)
         gram = np.exp(SHARPNESS * (self._known @ self._known.T - 1))
         gram[np.diag_indices_from(gram)] += RIDGE
-        self._weights = np.ascontiguousarray(solve(gram, marks, overwrite_a=True, assume_a="pos").T)
+        self._weights = np.ascontiguousarray(np.linalg.solve(gram, marks).T)
         names = [*self._model.info.classes, *self.new_names]
         self._columns = [names.index(name) for name in self.features]
 

@@ -1,7 +1,6 @@
 """Copies of a view that stand for other objects of its class, in other places."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from smartpc.preprocess import MIN_POINTS, Placement
 
@@ -27,7 +26,8 @@ def variants(views: list[np.ndarray], copies: int, rng: np.random.Generator) -> 
 
 def _change(rng: np.random.Generator) -> np.ndarray:
     factors = STRETCH ** rng.uniform(-1, 1, 3) * ZOOM ** rng.uniform(-1, 1) * [1, rng.choice([-1, 1]), 1]
-    return factors[:, None] * Rotation.from_euler("z", rng.uniform(0, 2 * np.pi)).as_matrix()
+    turn = np.exp(1j * rng.uniform(0, 2 * np.pi))
+    return factors[:, None] * [[turn.real, -turn.imag, 0], [turn.imag, turn.real, 0], [0, 0, 1]]
 
 
 def _part_of(view: np.ndarray, rng: np.random.Generator) -> np.ndarray:

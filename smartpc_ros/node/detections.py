@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
 
 from smartpc.result import Detection, Result
+from smartpc.transforms import quaternion_of
 
 
 def detections_message(result: Result, header: Header, classes: Sequence[str], top: int) -> Detection3DArray:
@@ -21,7 +21,7 @@ def _detection(detection: Detection, header: Header, classes: Sequence[str], top
     # tolist() matters: rclpy serialises anything but a Python float as garbage.
     pose.position.x, pose.position.y, pose.position.z = box.center.tolist()
     turn = pose.orientation
-    turn.x, turn.y, turn.z, turn.w = Rotation.from_matrix(box.rotation).as_quat().tolist()
+    turn.x, turn.y, turn.z, turn.w = quaternion_of(box.rotation)
     size.x, size.y, size.z = box.size.tolist()
 
     # The first is always the label on ~/labels, even when that is "unknown".

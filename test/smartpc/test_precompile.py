@@ -16,7 +16,7 @@ settings = Settings(model=sys.argv[1], device="cpu")
 prepare_first_start(settings)
 pipeline = Pipeline(settings)
 pipeline.warm_up()
-print(pipeline.classifier.engine, "torch" in sys.modules)
+print(pipeline.classifier.engine, "torch" in sys.modules, "scipy.linalg" in sys.modules)
 """
 
 
@@ -26,7 +26,7 @@ def test_it_compiles_the_very_signatures_that_a_frame_needs(tiny_model):
     assert len(clean_and_normalize.signatures) == 1 and _range_image.signatures
 
 
-def test_even_the_first_start_on_a_cpu_runs_without_torch(tiny_model, tmp_path, monkeypatch):
+def test_even_the_first_start_on_a_cpu_runs_without_torch_or_scipy(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     done = subprocess.run([sys.executable, "-c", START, tiny_model], capture_output=True, text=True, check=True)
-    assert done.stdout == "ONNX Runtime float32 False\n"
+    assert done.stdout == "ONNX Runtime float32 False False\n"

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from smartpc.transforms import Transforms
+from smartpc.transforms import Transforms, quaternion_of
 from support.bags import SECOND, tf_record, tree_of
 
 HISTORY = [
@@ -42,3 +42,11 @@ def test_a_quaternion_that_is_nearly_of_unit_length_turns_as_in_scipy():
     transforms.add("odom", "camera", 0, (1, 2, 3, *quaternion), is_static=True)
     expected = np.column_stack([Rotation.from_quat(quaternion).as_matrix(), (1, 2, 3)])
     assert transforms.lookup("odom", "camera", 0)[:3] == pytest.approx(expected)
+
+
+def test_a_rotation_s_quaternion_gives_it_back_even_at_half_a_turn():
+    turns = np.vstack([np.random.default_rng(0).normal(0, 2, (50, 3)), np.pi * np.eye(3), np.zeros(3)])
+    for matrix in Rotation.from_rotvec(turns).as_matrix():
+        quaternion = quaternion_of(matrix)
+        assert np.linalg.norm(quaternion) == pytest.approx(1)
+        assert Rotation.from_quat(quaternion).as_matrix() == pytest.approx(matrix)

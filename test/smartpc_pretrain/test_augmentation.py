@@ -35,6 +35,15 @@ def test_a_mixed_cloud_is_labelled_by_its_share_of_points():
         assert np.mean(np.abs(cloud[:, 2]) < 0.03) == pytest.approx(share, abs=0.03)
 
 
+def test_furniture_takes_in_scraps_and_a_cup_does_not():
+    cube = np.random.default_rng(0).random((400, 3))
+    dataset = Dataset([cube, cube / 10], np.arange(2), ("table", "cup"), None, np.zeros(2, bool))
+    augmenter, rng = Augmenter(dataset, Augmentation(scraps=1), 0), np.random.default_rng(0)
+    table, cup = ([len(augmenter.draw(index, rng).points) for _ in range(20)] for index in range(2))
+    assert set(cup) == {400}
+    assert 400 < np.mean(table) < 600
+
+
 def test_a_scan_from_a_folder_loses_whole_rings(tmp_path):
     up, around = np.meshgrid(np.radians(np.arange(32) * 0.42 - 8), np.linspace(-0.2, 0.2, 100))
     (tmp_path / "wall").mkdir()

@@ -140,6 +140,11 @@ def test_a_few_classes_are_no_evidence_of_a_shift_even_if_some_are_misread(heads
     assert len(set(heads.plain(features).argmax(1))) > 10
     np.testing.assert_allclose(heads.afresh(features), heads.plain(features), atol=1e-4)
 
+    # The shipped cleaning misreads more of them, so that their variety just reaches the foot of its ramp.
+    shipped = Heads("modelnet40")
+    features = shipped.features(corrupt(clouds, "shear"))
+    np.testing.assert_array_equal(shipped.afresh(features).argmax(1), shipped.plain(features).argmax(1))
+
 
 def test_a_memory_too_short_for_many_classes_leaves_it_off(turned):
     forgetful = Heads(unsquared(), "stream:memory=1")
