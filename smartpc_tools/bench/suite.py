@@ -16,7 +16,8 @@ ONE, SIXTEEN = (1, 1024), (16, 1024)
 SIZES = [(1, 50), ONE, (1, 10_000), (1, 100_000), (1, 300_000), (4, 1024), SIXTEEN, (64, 1024), (200, 1024)]
 FRAME_SIZES = [(1, 50), (10, 2000), (200, 1024), (1, 300_000)]
 PAPER_VIEWS = 48
-COLUMNS = ["model", "objects", "points", "ms p50/p99", "prepare", "predict", "objects/s", "array MB", "Y / each"]
+COLUMNS = ["model", "objects", "points", "ms p50/p99", "prepare", "predict"]
+COLUMNS += ["objects/s", "array MB", "Y, ms", "Y / each"]
 
 
 class Suite:
@@ -27,25 +28,22 @@ class Suite:
             raise InputError(f"{yardstick} defines no seconds_per_object")
 
     def classifier(self) -> str:
-        rows, baseline = [COLUMNS], self._baseline_ms()
+        rows = [COLUMNS]
         for model in dict.fromkeys([self._model, *SHIPPED_MODELS]):
             classifier = Classifier(model, device=self._device)
             for size in SIZES if model == self._model else (ONE, SIXTEEN):
-                rows.append(_row(model, time_classifier(classifier, *size, self._seconds), baseline))
+                rows.append(_row(model, time_classifier(classifier, *size, self._seconds), self._baseline_ms()))
         peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         title = f"Classifier on {self._device}, {classifier.engine}; the process peaked at {peak_mb:.0f} MB"
-        return _section(title, baseline, rows)
+        return _section(title, None, rows)
 
     def paper(self) -> str:
-        rows, model, baseline = [COLUMNS], paper_size_model(), self._baseline_ms()
-        with_views = self._baseline_ms(PAPER_VIEWS)
-        for mode, against in (("stream", baseline), (f"bn:views={PAPER_VIEWS}", with_views)):
+        rows, model = [COLUMNS], paper_size_model()
+        for mode, views in (("stream", 0), (f"bn:views={PAPER_VIEWS}", PAPER_VIEWS)):
             classifier = Classifier(model, mode, self._device)
-            rows.append(_row(f"{mode}, {classifier.engine}", time_classifier(classifier, *ONE, self._seconds), against))
-        note = (
-            f"\nFor bn, Y is the yardstick's time with {PAPER_VIEWS} views: {with_views:.1f} ms" if with_views else ""
-        )
-        return _section(f"The paper-size network on {self._device}", baseline, rows) + note
+            timing = time_classifier(classifier, *ONE, self._seconds)
+            rows.append(_row(f"{mode}, {classifier.engine}", timing, self._baseline_ms(views)))
+        return _section(f"The paper-size network on {self._device}; Y takes as many views as the mode", None, rows)
 
     def segment(self) -> str:
         from smartpc_tools.bench.segmenter import bench_segmenter
@@ -101,17 +99,18 @@ class Suite:
         return _section("Replay of a 10 Hz bag", None, rows)
 
     def _baseline_ms(self, views: int = 0) -> float | None:
-        """Measured afresh beside each table, since a shared machine's speed wanders."""
+        """Measured afresh beside each table or row, since a shared machine's speed wanders."""
         if self._yardstick is None:
             return None
-        return 1e3 * self._yardstick(views, self._device, 3 if views and self._device == "cpu" else 30)
+        return 1e3 * self._yardstick(views, self._device, 3 if views and self._device == "cpu" else 15)
 
 
 def _row(name: str, timing: Timing, baseline: float | None) -> list[str]:
     each = timing.total[0] / timing.objects
     times = map(_pair, (timing.total, timing.prepare, timing.predict))
     sizes = str(timing.objects), str(timing.points)
-    return [name, *sizes, *times, f"{1e3 / each:.0f}", f"{timing.array_mb:.1f}", _ratio(baseline, each)]
+    against = f"{baseline:.1f}" if baseline else "-", _ratio(baseline, each)
+    return [name, *sizes, *times, f"{1e3 / each:.0f}", f"{timing.array_mb:.1f}", *against]
 
 
 def _section(title: str, baseline: float | None, rows: list[list[str]]) -> str:

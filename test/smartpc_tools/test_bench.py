@@ -6,10 +6,10 @@ def test_the_classifier_table_has_ratios_to_the_yardstick(tmp_path, tiny_model, 
     yardstick.write_text("def seconds_per_object(views, device, repeats):\n    return 1.0\n")
     options = ["--only", "classifier", "--seconds", "0", "--model", str(tiny_model), "--yardstick", str(yardstick)]
     assert main(["bench", *options]) == 0
-    title, _, *rows = capsys.readouterr().out.strip().splitlines()
-    assert "Y = 1000.00 ms" in title
+    _, _, *rows = capsys.readouterr().out.strip().splitlines()
     assert len(rows) == 17
-    for *_, per_second, _, ratio in map(str.split, rows):
+    for *_, per_second, _, baseline, ratio in map(str.split, rows):
+        assert baseline == "1000.0"
         assert abs(float(ratio) - float(per_second)) <= 0.6
 
 
