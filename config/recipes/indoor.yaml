@@ -15,9 +15,9 @@ label_smoothing: 0.03
 balance: 0.15
 no_class_share: 0.3
 class_weights: {chair: 1.4, table: 1.5, sofa: 1.5, cabinet: 1.15, box: 1.2, can: 1.2}
-completion: 1.0
+completion: 1.4
 skeleton_weight: 0.7
-skeleton_share: 0.19
+skeleton_share: 0.15
 mesh_weight: 0.2
 validation: 0.03
 threshold: 0.45
