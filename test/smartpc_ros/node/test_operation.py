@@ -136,7 +136,9 @@ def test_what_a_shallow_queue_loses_of_a_burst_is_counted(rig, reliability):
             publisher.publish(message)
     answered = len(rig.settle())
     answered += len(rig.settle(publisher) + rig.settle())  # only a publisher's next message reveals a gap
-    assert 0 < answered < 2000
+    assert answered < 2000
+    # Fast DDS empties the queue of a process that stands still for seconds, and only a reliable publisher sends again.
+    assert answered or reliability == ReliabilityPolicy.BEST_EFFORT
     status = rig.diagnosis(lambda status: int(status["lost"]) - before["lost"] >= 2000 - answered)
     assert int(status["lost"]) - before["lost"] == 2000 - answered
 
