@@ -50,8 +50,11 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
-    features = get_host_cpu_features()
-    return any(features.get(name, False) for name in ("avx512bf16", "amx-bf16"))
+    return _processor_has("avx512bf16", "amx-bf16")
+
+
+def _processor_has(*any_of: str) -> bool:
+    return any(map(get_host_cpu_features().get, any_of))
 
 
 def available_cores() -> int:
@@ -102,6 +105,11 @@ class Runtime:
         if self._precision != "auto":
             return torch.float32
         return torch.float16 if self.is_gpu else torch.bfloat16 if has_fast_bfloat16(self.device) else torch.float32
+
+    @property
+    def allows_int8(self) -> bool:
+        """Without VNNI, int8 products are hardly faster, and their sums can overflow."""
+        return self._precision == "auto" and _processor_has("avx512vnni", "avxvnni")
 
     def share(self, work: Callable[[slice], T], count: int, least: int = 1) -> list[T]:
         """Splits `count` rows between the threads, at least `least` each. `work` should release the GIL."""

@@ -20,21 +20,19 @@ if TYPE_CHECKING:
 
 LARGE_NETWORK = 5_000_000  # parameters; past this, matrix products dominate and torch is as quick as an export
 LARGE_FRAME = 64  # objects; an estimate of where grouping on the GPU begins to pay for launching its steps
-EXAMPLES = 3
+EXAMPLES, INT8_EXAMPLES = 3, 48  # objects that an engine is checked on, and that set its ranges
 
 
 def backbone_engine(model: Model, runtime: Runtime) -> Engine:
     """Takes patches and sizes, and returns features and spheres."""
-    config, (shells, sizes) = model.config, _examples(model, 512)
-    patches = np.stack([group(shell, config.patches, config.patch_points) for shell in shells])
-    return _fastest(_Part(model, runtime, "backbone"), [patches, sizes])
+    return _fastest(_Part(model, runtime, "backbone"), _grouped_examples(model, EXAMPLES))
 
 
 def grouping_engine(model: Model, runtime: Runtime) -> Engine | None:
     """As the backbone's, but it takes points, counts and sizes, and groups on the GPU. None where that wouldn't pay."""
     if not runtime.is_gpu or model.config.patch_points == 1:
         return None
-    shells, sizes = _examples(model, count := model.info.preprocessing.points)
+    shells, sizes = _examples(model, EXAMPLES, count := model.info.preprocessing.points)
     return _fastest(_Part(model, runtime, "grouping"), [shells, np.full(EXAMPLES, count, np.float32), sizes])
 
 
@@ -44,11 +42,20 @@ def head_engine(model: Model, runtime: Runtime) -> Engine:
     return _fastest(_Part(model, runtime, "head"), [features])
 
 
-def _examples(model: Model, points: int) -> tuple[np.ndarray, np.ndarray]:
+def _examples(model: Model, count: int, points: int) -> tuple[np.ndarray, np.ndarray]:
+    """Ellipsoids and boxes, from round to flat, and their measures."""
     rng = np.random.default_rng(0)
-    shells = rng.normal(size=(EXAMPLES, points, 3))
-    shells *= rng.uniform(0.2, 1, (EXAMPLES, 1, 3)) / np.linalg.norm(shells, axis=2, keepdims=True)
-    return shells.astype(np.float32), rng.uniform(-1, 0, (EXAMPLES, model.config.measures)).astype(np.float32)
+    shells = rng.normal(size=(count, points, 3))
+    shells[::2] /= np.linalg.norm(shells[::2], axis=2, keepdims=True)
+    shells[1::2] /= np.abs(shells[1::2]).max(axis=2, keepdims=True)
+    shells *= rng.uniform(0.02, 1, (count, 1, 3))
+    shells /= np.linalg.norm(shells, axis=2, keepdims=True).max(axis=1, keepdims=True)
+    return shells.astype(np.float32), rng.uniform(-1, 0.5, (count, model.config.measures)).astype(np.float32)
+
+
+def _grouped_examples(model: Model, count: int) -> list[np.ndarray]:
+    config, (shells, sizes) = model.config, _examples(model, count, 512)
+    return [np.stack([group(shell, config.patches, config.patch_points) for shell in shells]), sizes]
 
 
 @dataclass(frozen=True)
@@ -72,9 +79,19 @@ class _Part:
             module = {"backbone": Describe, "grouping": GroupAndDescribe, "head": Classify}[self.job]
             return EagerEngine(module(self.model.network), torch.device("cpu") if self.is_head else device, dtype)
 
+    @property
+    def is_int8(self) -> bool:
+        return not self.is_head and self.runtime.allows_int8
+
+    def export(self, examples: list[np.ndarray]) -> bytes:
+        from smartpc.engines.quantized import quantized
+
+        exported = self.eager().export(examples)
+        return quantized(exported, _grouped_examples(self.model, INT8_EXAMPLES)) if self.is_int8 else exported
+
     def fingerprint(self) -> str:
         """Of all that an export depends on: code, settings and weights."""
-        settings = source_fingerprint("network", "engines"), self.model.config, self.is_head
+        settings = source_fingerprint("network", "engines"), self.model.config, self.is_head, self.is_int8
         digest = hashlib.sha256(repr(settings).encode())
         for name, tensor in sorted(self.model.tensors().items()):
             digest.update(name.encode() + tensor.tobytes())
@@ -95,7 +112,7 @@ def _fastest(part: _Part, examples: list[np.ndarray]) -> Engine:
     def build() -> Engine:
         from smartpc.engines.onnx import OnnxEngine
 
-        exported = cached(f"{name}.onnx", lambda: part.eager().export(examples))
+        exported = cached(f"{name}.onnx", lambda: part.export(examples))
         return OnnxEngine(exported, None if part.is_head else part.runtime)
 
     def record() -> bytes:

@@ -23,6 +23,10 @@ def answers_to(engine: Engine, examples: Sequence[np.ndarray]) -> list[np.ndarra
     return [*engine(*examples), *engine(*(array[-1:] for array in examples))]
 
 
+def relative_error(actual: np.ndarray, right: np.ndarray) -> float:
+    return float(np.linalg.norm(actual - right)) / (float(np.linalg.norm(right)) + 1e-30)
+
+
 class CheckedEngine:
     """Runs what `build` returns. If that disagrees with `plain` on the examples, or ever fails, `plain` takes over.
 
@@ -56,9 +60,8 @@ class CheckedEngine:
 
     def _compare(self, answers: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> None:
         for actual, right in zip(answers, expected, strict=True):
-            error, size = np.linalg.norm(actual - right), np.linalg.norm(right)
-            if not error <= TOLERANCE * size:  # NaN fails too
-                raise RuntimeError(f"{self.name} differed by {error / size:.0%}")
+            if not (error := relative_error(actual, right)) <= TOLERANCE:  # NaN fails too
+                raise RuntimeError(f"{self.name} differed by {error:.0%}")
 
     def _fall_back(self, failure: Exception) -> None:
         reason, self._engine = str(failure).partition("\n")[0] or type(failure).__name__, self._plain()
