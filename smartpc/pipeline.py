@@ -23,6 +23,12 @@ from smartpc.tracking.trackers import Match, Trackers
 from smartpc.upright import Lookup, Orientation, Upright, no_transforms
 
 
+def warm_up_kernels() -> None:
+    """Those that every frame needs, besides the classifier's."""
+    for module in fields, splitting, rough_boxes, stillness:
+        module.warm_up()
+
+
 class Pipeline:
     def __init__(self, settings: Settings, lookup: Lookup = no_transforms) -> None:
         self.classifier = Classifier(
@@ -75,8 +81,7 @@ class Pipeline:
 
     def warm_up(self) -> None:
         self.classifier.warm_up()
-        for module in fields, splitting, rough_boxes, stillness:
-            module.warm_up()
+        warm_up_kernels()
         if self.settings.mapping:
             mapper.warm_up()
         if self.settings.cuts_scenes:
@@ -112,8 +117,7 @@ class Pipeline:
     def _classify(self, frame: Frame, objects: Segments, orientation: Orientation, match: Match) -> list[Prediction]:
         max_size = self.classifier.model.info.max_size
         problems = check_objects(frame, objects, match.boxes, orientation, self.settings, max_size)
-        stance, classes = stillness.stance_of(orientation), len(self.classifier.classes)
-        looks = [stillness.Look.of(points, stance) for points in objects.clouds]
+        looks, classes = stillness.looks_of(objects.clouds, orientation), len(self.classifier.classes)
         known = [
             Prediction.unusable(points, classes, problem) if problem else track.standing_prediction(look)
             for points, look, track, problem in zip(objects.clouds, looks, match.tracks, problems, strict=True)

@@ -16,31 +16,30 @@ def prepare_first_start(settings: Settings) -> None:
     """Should a process fail, its work is done on first use as ever."""
     source = source_fingerprint("io", "preprocess", "segmentation", "tracking", "mapping", "network", "engines")
     jobs = [["kernels"], *[["segmenter"]] * settings.cuts_scenes]
-    jobs += [["export", settings.model]] * (settings.device == "cpu" or not has_gpu_driver())
+    jobs += [["export", settings.model, settings.precision]] * (settings.device == "cpu" or not has_gpu_driver())
     commands = [[sys.executable, "-m", __name__, *job] for job in jobs if is_first_time(repr((__file__, source, job)))]
     for process in [subprocess.Popen(command, stderr=subprocess.DEVNULL) for command in commands]:
         process.wait()
 
 
-def work(job: str, model: str = "") -> None:
+def work(job: str, model: str = "", precision: str = "") -> None:
     import numpy as np
 
     from smartpc.classifier import Classifier
-    from smartpc.io import fields, objects
     from smartpc.mapping import mapper
+    from smartpc.pipeline import warm_up_kernels
     from smartpc.preprocess import Preprocessing, Preprocessor
     from smartpc.segmentation import segmenter
-    from smartpc.tracking import boxes, stillness
 
     if job == "kernels":
         preprocess = Preprocessor(Preprocessing(even_density=True), 4, 4, placement_input=True)
         preprocess([np.random.default_rng(0).random((50, 3))]).points_in_input()
-        for module in fields, objects, boxes, stillness, mapper:
-            module.warm_up()
+        warm_up_kernels()
+        mapper.warm_up()
     elif job == "segmenter":
         segmenter.warm_up()
     else:
-        Classifier(model, "none", "cpu")
+        Classifier(model, "none", "cpu", precision)
 
 
 if __name__ == "__main__":

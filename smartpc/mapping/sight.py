@@ -4,6 +4,7 @@ import numpy as np
 
 from smartpc.io.fields import coordinates
 from smartpc.jit import kernel, step
+from smartpc.preprocess.turning import turned
 
 UNSEEN, SURFACE, EMPTY = 0, 1, 2
 RAYS = 12_000
@@ -50,11 +51,7 @@ def _range_image(rays: np.ndarray, turn: np.ndarray) -> tuple[np.ndarray, float]
     ranges, longest = np.zeros((6 * BINS * BINS, 2), np.float32), 0.0
     for i in range(rays.shape[1]):
         a, b, c = rays[0, i], rays[1, i], rays[2, i]
-        at = _bin(
-            turn[0, 0] * a + turn[0, 1] * b + turn[0, 2] * c,
-            turn[1, 0] * a + turn[1, 1] * b + turn[1, 2] * c,
-            turn[2, 0] * a + turn[2, 1] * b + turn[2, 2] * c,
-        )
+        at = _bin(*turned(turn, a, b, c))
         length = (a * a + b * b + c * c) ** 0.5
         ranges[at, 0] = min(ranges[at, 0], length) if ranges[at, 1] else length
         ranges[at, 1], longest = max(ranges[at, 1], length), max(longest, length)

@@ -10,6 +10,7 @@ import numpy as np
 
 from smartpc.jit import kernel
 from smartpc.prediction import Prediction
+from smartpc.preprocess.turning import turned
 
 POINTS = 192
 
@@ -82,10 +83,9 @@ class View:
 def placed(points: np.ndarray, center: np.ndarray, pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where the `pose` takes the `center`, and the (N, 3) points from there, as (3, N) float32."""
     moved, offsets = np.empty(3, np.float64), np.empty((3, len(points)), np.float32)
-    for axis in range(3):
-        a, b, c = pose[axis, 0], pose[axis, 1], pose[axis, 2]
-        moved[axis] = a * center[0] + b * center[1] + c * center[2] + pose[axis, 3]
-        for i in range(len(points)):
-            x, y, z = points[i, 0] - center[0], points[i, 1] - center[1], points[i, 2] - center[2]
-            offsets[axis, i] = a * x + b * y + c * z
+    for axis, value in enumerate(turned(pose, center[0], center[1], center[2])):
+        moved[axis] = value + pose[axis, 3]
+    for i in range(len(points)):
+        x, y, z = turned(pose, points[i, 0] - center[0], points[i, 1] - center[1], points[i, 2] - center[2])
+        offsets[0, i], offsets[1, i], offsets[2, i] = x, y, z
     return moved, offsets

@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smartpc.jit import kernel
 from smartpc.preprocess import upright_rotation
+from smartpc.preprocess.turning import moved
 from smartpc.segmentation.cells import Cells, Membership, gather_cells, link_cells
 from smartpc.segmentation.ground import follow_ground
 from smartpc.segmentation.patches import find_patches
 from smartpc.segmentation.regions import Regions, regions_of
 from smartpc.segmentation.settings import SegmenterSettings
 from smartpc.segmentation.support import find_floor, find_support, heights_above, is_wide
-from smartpc.segmentation.vectors import dot, row
 
-LEVEL_CAMERA = np.array([0.0, -1.0, 0.0])
+LEVEL_CAMERA, ORIGIN = np.array([0.0, -1.0, 0.0]), np.zeros(3)
 SAMPLES = 200
 SPARSE, COARSER = 1.3, (1, 1.6, 2.5)  # a camera's cells with fewer points each are made larger, by these factors
 
@@ -68,7 +67,7 @@ def read_scene(points: np.ndarray, settings: SegmenterSettings, up: np.ndarray |
         ground = find_floor(cells.points, tolerance, leeway, support, None if floor is None else -floor)
     plane = support if ground is None else ground
     up = plane[:3] if plane is not None else LEVEL_CAMERA if up is None else up
-    upright = _turned(cells.points, upright_rotation(up))
+    upright = moved(cells.points, ORIGIN, upright_rotation(up), ORIGIN)
 
     if ground is None:
         heights = upright[:, 2] - min(upright[:, 2].min(initial=0), 0 if floor is None else floor)
@@ -104,13 +103,3 @@ def _cut(
     links = link_cells(cells, grain.rows_apart, grain.step + grain.step_per_metre * ranges, gaps)
     patches, normals = find_patches(upright, sides, links, grain.fewest, grain.is_dense)
     return regions_of(patches, upright, normals, heights, sides, cells.counts, links)
-
-
-@kernel
-def _turned(points: np.ndarray, rotation: np.ndarray) -> np.ndarray:
-    """A matrix product would wake BLAS's threads."""
-    turned, axes = np.empty(points.shape, np.float64), (row(rotation, 0), row(rotation, 1), row(rotation, 2))
-    for i in range(len(points)):
-        for axis in range(3):
-            turned[i, axis] = dot(axes[axis], row(points, i))
-    return turned

@@ -11,13 +11,13 @@ import numpy as np
 from smartpc.prediction import Prediction
 from smartpc.tracking.boxes import Boxes
 from smartpc.tracking.smoothing import PATIENCE, SmoothedLabel
-from smartpc.tracking.stillness import Look
+from smartpc.tracking.stillness import Look, Naming
 
 MAX_TRACKS = 2048
 MAX_PERIOD = 4.0  # seconds; a longer gap is a pause, not a frame rate
 FRAMES_KEPT = 3  # a track outlives at least this many frames, however slow the sensor
 FIRST_INTERVAL = 2.0  # seconds; a sensor is taken to be this slow until it has shown its rate
-NAMED_EVERY = 5  # frames, at least
+NAMED_EVERY = 10  # frames, at least
 VIEWS_KEPT, VIEW_EVERY = 12, 0.4  # the latter in seconds
 
 # The largest Boxes.mismatch that is still the same object.
@@ -38,18 +38,18 @@ class Track:
     smoothed: SmoothedLabel = field(default_factory=SmoothedLabel)
     views: deque[tuple[np.ndarray, np.ndarray | None]] = field(default_factory=lambda: deque(maxlen=VIEWS_KEPT))
     viewed: float = -math.inf
-    named: tuple[Look, Prediction] | None = None  # when the classifier last saw it
+    named: Naming | None = None  # when the classifier last saw it
 
     def keep_prediction(self, look: Look, prediction: Prediction) -> None:
         """Not while its label is still settling, so a passing track holds none of a frame's arrays."""
-        self.named = (look, prediction) if self.smoothed.sightings >= PATIENCE - 1 else None
+        self.named = Naming(look, prediction) if self.smoothed.sightings >= PATIENCE - 1 else None
 
     def standing_prediction(self, look: Look) -> Prediction | None:
-        """The last one, if the label has settled and nothing has changed. Tracks take turns to be named even so."""
+        """The last one, if the label has settled and it looks the same. Tracks take turns to be named even so."""
         sightings = self.smoothed.sightings
         if self.named is None or sightings < PATIENCE or (sightings + self.id) % NAMED_EVERY == 0:
             return None
-        return self.named[1] if self.named[0].matches(look) else None
+        return self.named.carried_to(look) if self.named.holds_for(look) else None
 
     def keep_view(self, points: np.ndarray, up: np.ndarray | None) -> None:
         """For teaching."""

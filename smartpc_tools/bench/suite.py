@@ -74,10 +74,10 @@ class Suite:
 
         baseline = self._baseline_ms()
         figures = bench_node(FRAME_SIZES, self._seconds, self._model)
-        rows = [["objects", "points", "motion", "ms p50/p99", "Y / p50", "Y / p99"]]
+        rows = [["objects", "points", "shape", "ms p50/p99", "Y / p50", "Y / p99"]]
         for each in figures.latencies:
             times = each.p50_ms, each.p99_ms
-            scene = str(each.objects), str(each.points), "still" if each.is_still else "moving"
+            scene = str(each.objects), str(each.points), "still" if each.is_still else "changing"
             rows.append([*scene, _pair(times), *(_ratio(baseline, ms) for ms in times)])
         return (
             f"{_section('The node, from publishing a cloud to receiving its markers', baseline, rows)}\n"

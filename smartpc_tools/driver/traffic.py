@@ -5,7 +5,7 @@ import numpy as np
 from smartpc.io.fields import join_objects, make_cloud
 
 IMAGE_SHAPE = (480, 640)
-NOISE, STEP = 0.002, 0.03  # metres
+NOISE, STRETCH = 0.002, 1.3  # the former in metres
 
 
 def objects_in_a_row(count: int, points: int, seed: int = 0) -> list[np.ndarray]:
@@ -17,11 +17,11 @@ def objects_in_a_row(count: int, points: int, seed: int = 0) -> list[np.ndarray]
 
 
 def two_frames(count: int, points: int, is_still: bool) -> list[np.ndarray]:
-    """Of the same objects, each frame with its own noise. They may also have moved, so that each is named afresh."""
+    """Of the same objects, each frame with its own noise. They may also have changed, so that each is named afresh."""
     rng, objects = np.random.default_rng(0), objects_in_a_row(count, points)
     return [
-        join_objects([cloud + rng.normal((0, shift, 0), NOISE, cloud.shape).astype("f4") for cloud in objects])
-        for shift in (0, 0 if is_still else STEP)
+        join_objects([rng.normal(cloud * (1, stretch, stretch), NOISE).astype("f4") for cloud in objects])
+        for stretch in (1, 1 if is_still else STRETCH)
     ]
 
 

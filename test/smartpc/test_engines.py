@@ -11,7 +11,7 @@ from torch import nn
 from smartpc import Classifier
 from smartpc.adaptation.modes import Mode
 from smartpc.engines import backbone_engine, head_engine
-from smartpc.engines.checked import CheckedEngine
+from smartpc.engines.checked import CheckedEngine, relative_error
 from smartpc.engines.eager import EagerEngine
 from smartpc.engines.grouping import group_on_device
 from smartpc.engines.padded import PaddedEngine
@@ -47,13 +47,38 @@ def probabilities(classifier):
 
 @pytest.mark.parametrize("name", ["indoor", "street"])
 def test_the_cpu_engines_agree_with_the_unfolded_torch_module(name):
-    model, runtime = load_model(name), Runtime("cpu")
+    model, runtime = load_model(name), Runtime("cpu", "float32")
     runtime.threads = 2
     backbone, head = backbone_engine(model, runtime), head_engine(model, runtime)
     for count in (1, 2, 11):
         features, spheres = backbone(*inputs(model, count))
         assert_same([*head(features), spheres], eager(model)(*inputs(model, count)))
     assert backbone.name == head.name == "ONNX Runtime float32"
+
+
+@pytest.fixture
+def int8_runtime():
+    runtime = Runtime("cpu")
+    return runtime if runtime.allows_int8 else pytest.skip("needs a processor with VNNI")
+
+
+@pytest.mark.parametrize("name", ["indoor", "street", "modelnet40"])
+def test_int8_stays_close_to_float32_whatever_else_is_in_the_frame(name, int8_runtime):
+    model = load_model(name)
+    engine, frame = backbone_engine(model, int8_runtime), inputs(model, 20)
+    features = engine(*frame)[0]
+    assert engine.name == "ONNX Runtime int8"
+    assert 0 < relative_error(features, backbone_engine(model, Runtime("cpu", "float32"))(*frame)[0]) < 0.02
+    assert_same(engine(*(array[3:4] for array in frame))[0], features[3:4])
+
+
+def test_a_network_that_int8_would_harm_stays_in_float32(int8_runtime):
+    model = load_model("indoor")
+    for block in model.network.encoder.blocks:  # the same function, with one channel that fills the whole range
+        block.mlp_norm.weight.data[0] *= 1e3
+        block.mlp_norm.bias.data[0] *= 1e3
+        block.expand.weight.data[:, 0] /= 1e3
+    assert backbone_engine(model, int8_runtime).name == "ONNX Runtime float32"
 
 
 def test_padded_frames_of_any_size_are_answered_in_order(tiny_model):
