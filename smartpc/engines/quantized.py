@@ -26,21 +26,29 @@ def quantized(exported: bytes, examples: Sequence[np.ndarray]) -> bytes:
     if not (names := [node.name for node in products if "/blocks." in node.name]):
         return exported
     exact = OnnxEngine(exported, None)
+    try:
+        small = _quantize(model, names, exact.named(examples))
+    except OSError:  # no folder is writable
+        return exported
+    errors = map(relative_error, OnnxEngine(small, None)(*examples), exact(*examples))
+    return small if all(error <= TOLERANCE for error in errors) else exported
+
+
+def _quantize(model: onnx.ModelProto, names: list[str], inputs: dict[str, np.ndarray]) -> bytes:
     add_pre_process_metadata(model)  # or it logs advice through the caller's root logger
     with tempfile.TemporaryDirectory() as folder:
+        onnx.save(model, path := Path(folder, "network.onnx"))
         quantize_static(
-            model,
-            path := Path(folder, "int8.onnx"),
-            _Once(exact.named(examples)),
+            path,
+            path,
+            _Once(inputs),
             op_types_to_quantize=["MatMul"],
             nodes_to_quantize=names,
             per_channel=True,
             activation_type=QuantType.QUInt8,
             extra_options={"OpTypesToExcludeOutputQuantization": ["MatMul"]},
         )
-        small = path.read_bytes()
-    errors = map(relative_error, OnnxEngine(small, None)(*examples), exact(*examples))
-    return small if all(error <= TOLERANCE for error in errors) else exported
+        return path.read_bytes()
 
 
 class _Once(CalibrationDataReader):

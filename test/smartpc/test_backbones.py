@@ -51,7 +51,7 @@ def weights(request, tmp_path_factory):
 
 
 def test_the_engine_agrees_with_torch_and_objects_do_not_affect_each_other(weights):
-    classifier = Classifier(weights, "none", "cpu")
+    classifier = Classifier(weights, "none", "cpu", "float32")
     batch = classifier.prepare(CLOUDS)
     with torch.no_grad():
         logits, _ = classifier.model.network(torch.from_numpy(batch.patches), torch.from_numpy(batch.sizes))

@@ -8,7 +8,7 @@ CLOUD = np.random.default_rng(0).random((300, 3))
 
 def probabilities(model):
     classifier = Classifier(model, device="cpu")
-    assert classifier.engine == "ONNX Runtime float32"
+    assert classifier.engine in ("ONNX Runtime float32", "ONNX Runtime int8")
     return classifier([CLOUD])[0].probabilities
 
 
@@ -28,6 +28,12 @@ def test_a_cached_export_is_never_stale_or_damaged(tiny_model, tmp_path, monkeyp
 
 def test_it_runs_without_a_cache_folder(tiny_model, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tiny_model))  # a file
+    assert np.isfinite(probabilities(tiny_model)).all()
+
+
+def test_it_runs_with_no_folder_to_write_in(tiny_model, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tiny_model))
+    monkeypatch.setattr("tempfile.tempdir", str(tiny_model))
     assert np.isfinite(probabilities(tiny_model)).all()
 
 

@@ -69,7 +69,7 @@ def test_int8_stays_close_to_float32_whatever_else_is_in_the_frame(name, int8_ru
     features = engine(*frame)[0]
     assert engine.name == "ONNX Runtime int8"
     assert 0 < relative_error(features, backbone_engine(model, Runtime("cpu", "float32"))(*frame)[0]) < 0.02
-    assert_same(engine(*(array[3:4] for array in frame))[0], features[3:4])
+    np.testing.assert_array_equal(engine(*(array[[3] * 20] for array in frame))[0][3], features[3])
 
 
 def test_a_network_that_int8_would_harm_stays_in_float32(int8_runtime):
@@ -103,7 +103,7 @@ def test_the_gpus_path_groups_large_frames_itself_and_answers_as_the_cpus(tiny_m
             runtime.is_gpu, runtime.dtype = True, torch.float32  # the same engines, ungraphed
             return super().start(model, runtime)
 
-    padded, plain = Classifier(tiny_model, Padded(), "cpu"), Classifier(tiny_model, "none", "cpu")
+    padded, plain = Classifier(tiny_model, Padded(), "cpu"), Classifier(tiny_model, "none", "cpu", "float32")
     assert padded.engine == padded.adapter.grouping.name == "CUDA graphs, torch float32"
     for count in (3, 65, 200):
         frame = [*clouds(count), np.zeros((4, 3))]
@@ -130,26 +130,26 @@ def test_an_engine_that_disagrees_is_replaced_and_reported(tiny_model, error):
 
 @pytest.mark.parametrize(("method", "at_start"), [("__init__", True), ("run", True), ("run", False)])
 def test_torch_takes_over_when_onnx_runtime_fails(tiny_model, monkeypatch, method, at_start):
-    def fail(*arguments):
+    def fail(*arguments, **options):
         raise Fail("no kernel for this processor\nand a long trace")
 
-    classifier = Classifier(tiny_model, "none", "cpu")
+    classifier = Classifier(tiny_model, "none", "cpu", "float32")
     expected = probabilities(classifier)
     monkeypatch.setattr(onnxruntime.InferenceSession, method, fail)
     with pytest.warns(RuntimeWarning, match="slow path.*no kernel"):
-        classifier = Classifier(tiny_model, "none", "cpu") if at_start else classifier
+        classifier = Classifier(tiny_model, "none", "cpu", "float32") if at_start else classifier
         assert_same(probabilities(classifier), expected)
     assert classifier.engine == "torch float32 (fallback: no kernel for this processor)"
 
 
 def test_torch_takes_over_when_a_cached_export_does_not_parse(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    expected = probabilities(Classifier(tiny_model, device="cpu"))
+    expected = probabilities(Classifier(tiny_model, device="cpu", precision="float32"))
     head, backbone = sorted(tmp_path.glob("smartpc/*.onnx"), key=lambda path: path.stat().st_size)
     for path, start in ((head, "ONNX Runtime float32; head: torch"), (backbone, "torch float32 (fallback: ")):
         path.write_bytes(hashlib.sha256(b"nonsense").digest() + b"nonsense")
         with pytest.warns(RuntimeWarning, match="INVALID_PROTOBUF"):
-            classifier = Classifier(tiny_model, device="cpu")
+            classifier = Classifier(tiny_model, device="cpu", precision="float32")
         assert classifier.engine.startswith(start)
         assert_same(probabilities(classifier), expected)
 

@@ -29,4 +29,4 @@ def test_it_compiles_the_very_signatures_that_a_frame_needs(tiny_model):
 def test_even_the_first_start_on_a_cpu_runs_without_torch_or_scipy(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     done = subprocess.run([sys.executable, "-c", START, tiny_model], capture_output=True, text=True, check=True)
-    assert done.stdout == "ONNX Runtime float32 False False\n"
+    assert done.stdout == f"{Classifier(tiny_model, device='cpu').engine} False False\n"

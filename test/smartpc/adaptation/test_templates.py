@@ -23,7 +23,7 @@ def blocks(count, seed):
 @torch.no_grad()
 @pytest.mark.parametrize("supports", [1, 100])
 def test_t3a_follows_its_rule(tiny_model, supports):
-    classifier = Classifier(tiny_model, f"t3a:supports={supports}", "cpu")
+    classifier = Classifier(tiny_model, f"t3a:supports={supports}", "cpu", "float32")
     network, batch = classifier.model.network, classifier.prepare(blocks(12, 0))
     inputs = network.class_head[:-1](
         network.describe(torch.from_numpy(batch.patches), torch.from_numpy(batch.sizes))[0]
