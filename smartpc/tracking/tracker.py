@@ -42,7 +42,8 @@ class Track:
 
     def keep_prediction(self, look: Look, prediction: Prediction) -> None:
         """Not while its label is still settling, so a passing track holds none of a frame's arrays."""
-        self.named = Naming(look, prediction) if self.smoothed.sightings >= PATIENCE - 1 else None
+        is_kept = self.smoothed.sightings >= PATIENCE - 1 and not prediction.problem
+        self.named = Naming(look, prediction) if is_kept else None
 
     def standing_prediction(self, look: Look) -> Prediction | None:
         """The last one, if the label has settled and it looks the same. Tracks take turns to be named even so."""

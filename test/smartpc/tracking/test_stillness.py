@@ -100,6 +100,14 @@ def test_the_box_and_the_skeleton_stay_on_the_object_while_the_robot_drives_and_
     np.testing.assert_array_equal(after.spheres[:, 3], before.spheres[:, 3])
 
 
+def test_an_object_that_dwindles_to_a_few_points_stays_unusable_until_it_returns(tiny_model):
+    camera = Camera(tiny_model)
+    camera.times_named(4)
+    few = [camera.look(lambda points: points[:9]) for _ in range(3)]
+    assert all("fewer than 10" in each.problem for each in few)
+    assert len(camera.look().spheres)
+
+
 def test_a_slow_creep_does_not_leave_the_box_behind(tiny_model):
     camera = Camera(tiny_model)
     for step in range(30):
