@@ -1,6 +1,6 @@
 # The shipped `indoor`: household meshes and generated shapes, scanned in simulated rooms and on tables.
-network: {preset: small, patch_points: 16, placement_input: true, hidden_queries: 16, spheres_per_patch: 3,
-  sum_features: false, clutter_output: true, dropout: 0.05}
+network: {preset: small, patch_points: 16, placement_input: true, decoder_depth: 0, spheres_per_patch: 4,
+  hidden_spheres: 128, clutter_output: true, dropout: 0.05}
 preprocessing: {points: 512, even_density: true, center_on_box: true, align_heading: true}
 shards: 100
 augmentation: {stretch: 1.07, shift: 0.01, zoom: 1.02, mirror: true, turn: true, thin: 0.15, sensor: 0.45, lose_legs: 0.45,
@@ -14,10 +14,10 @@ muon: true
 label_smoothing: 0.03
 balance: 0.15
 no_class_share: 0.3
-class_weights: {chair: 1.4, table: 1.5, sofa: 1.5, cabinet: 1.15, box: 1.2, can: 1.2}
-completion: 1.4
+class_weights: {chair: 1.6, table: 1.7, sofa: 2.1, cabinet: 1.15, box: 1.2, can: 1.2}
+completion: 1.6
 skeleton_weight: 0.7
-skeleton_share: 0.15
+skeleton_share: 0.2
 mesh_weight: 0.2
 validation: 0.03
 threshold: 0.45

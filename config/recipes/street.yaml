@@ -6,7 +6,7 @@ augmentation: {stretch: 1.07, shift: 0.02, zoom: 1.03, mirror: true, turn: true,
   unplaced: 0.4, unsized: 0.02}
 denoise: true
 epochs: 1
-min_steps: 2400
+min_steps: 5000
 batch_size: 128
 learning_rate: 2.0e-3
 weight_decay: 0.1

@@ -20,7 +20,7 @@ class NetworkConfig:
     heads: int = 6
     mlp_ratio: int = 4
     encoder_depth: int = 12
-    decoder_depth: int = 4  # 0 leaves out the decoder and the spheres
+    decoder_depth: int = 4  # 0 leaves out the decoder and its spheres
     position_width: int = 128
     head_width: int = 256
     dropout: float = 0.5
@@ -33,8 +33,7 @@ class NetworkConfig:
     pool_early: bool = False  # a patch is pooled before its last layer, which then runs once, not once a point
     size_input: bool = False  # the object's size in metres is an input
     placement_input: bool = False  # so are, where known, its size, its height and the sensor's place
-    hidden_queries: int = 0  # tokens of the decoder that belong to no patch, for spheres on sides that weren't seen
-    spheres_per_query: int = 10
+    hidden_spheres: int = 0  # for sides that weren't seen; a light head then makes all spheres, in place of a decoder
     clutter_output: bool = False  # one more logit, the last, stands for "no class"
 
     @property
@@ -44,12 +43,14 @@ class NetworkConfig:
 
     @property
     def has_spheres(self) -> bool:
-        return self.backbone == "smartpc" and self.decoder_depth > 0
+        return self.backbone == "smartpc" and (self.decoder_depth > 0 or self.hidden_spheres > 0)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "embedding_widths", tuple(self.embedding_widths))  # JSON and YAML give lists
         if self.width % self.heads:
             raise InputError(f"the network's width ({self.width}) must be a multiple of heads ({self.heads})")
+        if self.hidden_spheres and self.decoder_depth:
+            raise InputError("hidden_spheres take the place of the decoder, so decoder_depth must be 0")
         if self.backbone == "smartpc":
             return
         if self.backbone not in LEAST_POINTS:
