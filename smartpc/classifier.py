@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike
 
 from smartpc import DEFAULT_MODEL
 from smartpc.adaptation.head import Head, HeadAdapter
+from smartpc.adaptation.lookalikes import PREFIX as LOOKALIKES
+from smartpc.adaptation.lookalikes import Lookalikes
 from smartpc.adaptation.modes import Mode, parse_mode
 from smartpc.engines import LARGE_FRAME
 from smartpc.errors import InputError
@@ -70,6 +72,7 @@ class Classifier:
             self._require_head("use taught classes")
         self._allowed = [classes] if isinstance(classes, str) else list(classes or ())
         self._list_classes()
+        self.lookalikes = Lookalikes(self.model, self.mode.lookalikes)
 
     def __call__(
         self,
@@ -117,7 +120,13 @@ class Classifier:
         if not len(batch):
             return []
         self._check_metres(batch)
-        return self._decide(batch, *self.adapter.predict(batch, ids))
+        if not isinstance(self.adapter, HeadAdapter):
+            return self._decide(batch, *self.adapter.predict(batch, ids))
+        logits, spheres, features = self.adapter.answer(batch, ids)
+        predictions = self._decide(batch, logits, spheres)
+        for prediction, feature in zip(predictions, features, strict=True):
+            prediction.feature = feature
+        return predictions
 
     def teach(self, name: str, clouds: Sequence[ArrayLike], up: ArrayLike | None = None) -> None:
         """Adds a class from a list of (N, 3) views, or more views to a class. About ten are enough."""
@@ -136,6 +145,7 @@ class Classifier:
         adapter.taught.add(name, adapter.backbone(batch.patches, batch.sizes)[0])
         self._allowed += [name] * bool(self._allowed)
         self._list_classes()
+        self.lookalikes.clear(len(self.classes))
 
     def forget(self, name: str) -> None:
         """Drops all that `teach` was given under that name."""
@@ -147,20 +157,22 @@ class Classifier:
         self._allowed = [each for each in self._allowed if each != name or name not in taught.new_names]
         taught.remove(name)
         self._list_classes()
+        self.lookalikes.clear(len(self.classes))
 
     def save(self, path: str | Path) -> None:
         """An ordinary weights file, with the taught classes and what `stream` has learnt."""
         adapter, model = self._require_head("be saved"), copy.copy(self.model)
         state = adapter.head.state()
-        stale = ("taught.",) if state is None else ("taught.", "adapted.")
+        stale = ("taught.", LOOKALIKES) if state is None else ("taught.", "adapted.")
         kept = {name: array for name, array in model.extras.items() if not name.startswith(stale)}
-        model.extras = kept | adapter.taught.extras() | (state or {})
+        model.extras = kept | adapter.taught.extras() | (state or {}) | self.lookalikes.state()
         model.info = replace(model.info, taught=tuple(adapter.taught.features))
         save_model(model, Path(path).expanduser())
 
     def reset(self) -> None:
         """Forget what was adapted. Taught classes stay."""
         self.adapter.reset()
+        self.lookalikes.clear(len(self.classes))
 
     def warm_up(self) -> None:
         """Pays the first frame's costs now."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from smartpc.adaptation import lookalikes
 from smartpc.adaptation.recall import with_recall
 from smartpc.checks.objects import check_objects
 from smartpc.classifier import Classifier
@@ -25,7 +26,7 @@ from smartpc.upright import Lookup, Orientation, Upright, no_transforms
 
 def warm_up_kernels() -> None:
     """Those that every frame needs, besides the classifier's."""
-    for module in fields, splitting, rough_boxes, stillness:
+    for module in fields, splitting, rough_boxes, stillness, lookalikes:
         module.warm_up()
 
 
@@ -57,6 +58,7 @@ class Pipeline:
         predictions = self._classify(frame, objects, orientation, match)
         self._update_tracks(match, predictions, orientation)
         votes = self._consult_map(frame, objects, orientation, match, predictions)
+        votes = self._consult_lookalikes(match, predictions, votes)
         detections = self._label(objects, match, predictions, votes)
         problems = self._problems(objects, predictions)
         return Result(
@@ -145,6 +147,16 @@ class Pipeline:
             return votes
         recalled, share = self.mapper(frame, orientation, match, predictions, votes), self.classifier.mode.recall
         return [with_recall(own, known, share) for own, known in zip(votes, recalled, strict=True)]
+
+    def _consult_lookalikes(
+        self, match: Match, predictions: list[Prediction], votes: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        """A prediction that was only carried along has no feature, and its track keeps the last opinion."""
+        rows = zip(match.tracks, predictions, votes, strict=True)
+        fresh = {track: (track.id, each.feature, own) for track, each, own in rows if each.feature is not None}
+        for track, opinion in zip(fresh, self.classifier.lookalikes(list(fresh.values())), strict=True):
+            track.opinion = opinion
+        return [lookalikes.with_opinion(own, track.opinion) for track, own in zip(match.tracks, votes, strict=True)]
 
     def _label(
         self, objects: Segments, match: Match, predictions: list[Prediction], votes: list[np.ndarray]

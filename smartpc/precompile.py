@@ -11,10 +11,12 @@ from smartpc.caching import is_first_time, source_fingerprint
 from smartpc.runtime import has_gpu_driver
 from smartpc.settings import Settings
 
+COMPILED = "io", "preprocess", "segmentation", "tracking", "mapping", "adaptation"  # the packages that have kernels
+
 
 def prepare_first_start(settings: Settings) -> None:
     """Should a process fail, its work is done on first use as ever."""
-    source = source_fingerprint("io", "preprocess", "segmentation", "tracking", "mapping", "network", "engines")
+    source = source_fingerprint(*COMPILED, "network", "engines")
     jobs = [["kernels"], *[["segmenter"]] * settings.cuts_scenes]
     jobs += [["export", settings.model, settings.precision]] * (settings.device == "cpu" or not has_gpu_driver())
     commands = [[sys.executable, "-m", __name__, *job] for job in jobs if is_first_time(repr((__file__, source, job)))]

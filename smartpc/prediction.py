@@ -22,6 +22,7 @@ class Prediction:
     rotation: np.ndarray  # (3, 3); the columns are the box's axes
     points: np.ndarray  # (K, 3): those that the network was given, thinned and cleaned
     problem: str = ""  # why the object is unusable
+    feature: np.ndarray | None = None  # what the class head was given, with `none` and `stream`
 
     @property
     def scores(self) -> np.ndarray:

@@ -38,8 +38,12 @@ class HeadAdapter:
         self.grouping, self.taught = grouping_engine(model, runtime), TaughtClasses(model)
 
     def predict(self, batch: Batch, ids: Sequence[int] | None) -> tuple[np.ndarray, np.ndarray]:
+        return self.answer(batch, ids)[:2]
+
+    def answer(self, batch: Batch, ids: Sequence[int] | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Logits, spheres and features."""
         features, spheres = self._describe(batch)
-        return self.taught(features, self.head(features, ids)), spheres
+        return self.taught(features, self.head(features, ids)), spheres, features
 
     def predict_unadapted(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         features, spheres = self._describe(batch)

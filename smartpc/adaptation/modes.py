@@ -25,6 +25,7 @@ class Mode:
     """By itself this is `none`. The other modes add their settings as fields."""
 
     recall = 0.0  # the share of an object's votes that comes from the map's entry for it
+    lookalikes = 0.0  # the most weight that similar objects have, where the object's own votes have 1
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -49,6 +50,7 @@ class Stream(Mode):
     strength: float = setting(2.3, 0, 3)  # multiplies the estimated shift
     memory: float = setting(200.0, 1)  # after this many new objects, old ones count for 1/e
     recall: float = setting(0.6, 0, 1)
+    lookalikes: float = setting(2.0, 0, 10)
 
     def start(self, model: Model, runtime: Runtime) -> Adapter:
         from smartpc.adaptation.head import HeadAdapter

@@ -60,7 +60,11 @@ class Entry:
         votes = means[:-2] / max(means[-2], 1e-12)
         if self.whole is not None:
             votes += WHOLE_SAY * (self.whole - votes)
-        return votes * min(1.0, self.found / (self.found + self.missed + 1e-9) / FOUND_ENOUGH)
+        return votes * min(1.0, self.steadiness / FOUND_ENOUGH)
+
+    @property
+    def steadiness(self) -> float:
+        return self.found / (self.found + self.missed + 1e-9)
 
     @property
     def cloud(self) -> np.ndarray:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from smartpc.adaptation.recall import Recalled
 from smartpc.classifier import Classifier
 from smartpc.frame import Frame
 from smartpc.io.fields import make_cloud
@@ -30,9 +31,9 @@ class Mapper:
         match: Match,
         predictions: list[Prediction],
         votes: list[np.ndarray],
-    ) -> list[np.ndarray | None]:
+    ) -> list[Recalled | None]:
         """Adds a frame, and returns what the map recalls of each object, as ObjectMap.update does."""
-        recalled: list[np.ndarray | None] = [None] * len(predictions)
+        recalled: list[Recalled | None] = [None] * len(predictions)
         if not self._accepts(orientation):
             return recalled
         pose = np.array(orientation.pose, float, order="C")
@@ -51,7 +52,7 @@ class Mapper:
 
         glimpse = Glimpse(frame.frame_id, match.time, pose, views, sight)
         for index, known in zip(usable, self.map.update(glimpse, name, self._classifier.threshold), strict=True):
-            recalled[index] = None if known is None else known[columns]
+            recalled[index] = known and Recalled(known.votes[columns], known.steadiness)
         return recalled
 
     def clear(self) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from smartpc.adaptation.recall import Recalled
 from smartpc.mapping import listing
 from smartpc.mapping.entry import Entry
 from smartpc.mapping.grid import Grid
@@ -86,8 +87,8 @@ class ObjectMap:
             if entry.label in forgotten:
                 self._remove(entry)
 
-    def update(self, glimpse: Glimpse, name: Namer, threshold: float) -> list[np.ndarray | None]:
-        """For each view, the votes of its entry, if it has one."""
+    def update(self, glimpse: Glimpse, name: Namer, threshold: float) -> list[Recalled | None]:
+        """For each view, what its entry says, if it has one."""
         self._keep_up_with(glimpse)
         states = {entry: glimpse.sight.at(entry.points, entry.origin) for entry in self._near(glimpse)}
         found = self._fuse(glimpse, one_to_one(find_overlaps(glimpse.views, states)), states)
@@ -96,7 +97,8 @@ class ObjectMap:
         self._name_wholes(list(found.values()), name)
         votes = {entry: entry.votes for entry in (*found.values(), *doubted)}
         self._list(votes, threshold)
-        return [votes[found[view]] if view in found else None for view in glimpse.views]
+        recalled = {view: Recalled(votes[entry], entry.steadiness) for view, entry in found.items()}
+        return [recalled.get(view) for view in glimpse.views]
 
     def _keep_up_with(self, glimpse: Glimpse) -> None:
         before, jumps = self._sensors.pop(glimpse.sensor, (glimpse.time, Jumps()))

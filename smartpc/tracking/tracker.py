@@ -8,6 +8,7 @@ from operator import sub
 
 import numpy as np
 
+from smartpc.adaptation.lookalikes import Opinion
 from smartpc.prediction import Prediction
 from smartpc.tracking.boxes import Boxes
 from smartpc.tracking.smoothing import PATIENCE, SmoothedLabel
@@ -39,6 +40,7 @@ class Track:
     views: deque[tuple[np.ndarray, np.ndarray | None]] = field(default_factory=lambda: deque(maxlen=VIEWS_KEPT))
     viewed: float = -math.inf
     named: Naming | None = None  # when the classifier last saw it
+    opinion: Opinion | None = None  # of its lookalikes, at that time
 
     def keep_prediction(self, look: Look, prediction: Prediction) -> None:
         """Not while its label is still settling, so a passing track holds none of a frame's arrays."""

@@ -48,7 +48,7 @@ class Trackers:
     def forget_labels(self) -> None:
         for tracker in self._trackers.values():
             for track in tracker.tracks:
-                track.smoothed = SmoothedLabel()
+                track.smoothed, track.opinion = SmoothedLabel(), None
 
     def clear(self) -> None:
         self._trackers.clear()
