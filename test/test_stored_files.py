@@ -39,7 +39,7 @@ def test_stored_weights_give_the_same_outputs(answers):
 
 
 def test_stored_weights_give_the_same_predictions(answers):
-    classifier = Classifier(STORED / "weights.safetensors", "none", "cpu", denoise=False)
+    classifier = Classifier(STORED / "weights.safetensors", "none", "cpu", "float32", denoise=False)
     predictions = classifier(list(answers["clouds"]))
     assert [each.label for each in predictions] == list(SIDES)
     assert classifier.threshold == answers["threshold"]
@@ -59,5 +59,5 @@ def test_a_stored_checkpoint_resumes_and_finishes(answers, tmp_path):
     steps = [json.loads(line)["step"] for line in (run / "metrics.jsonl").read_text().splitlines()]
     assert steps[:100] == list(range(1, 101))  # a run that started again would report less often
     assert steps[-1] == 120
-    predictions = Classifier(out, "none", "cpu", denoise=False)(list(answers["clouds"]))
+    predictions = Classifier(out, "none", "cpu", "float32", denoise=False)(list(answers["clouds"]))
     assert [each.label for each in predictions] == list(SIDES)
