@@ -63,7 +63,7 @@ class Lookalikes:
         """Oldest first. The objects get negative numbers, since ids begin again at the next start."""
         rows = np.arange(max(self._stored - REMEMBERED, 0), self._stored) % REMEMBERED
         numbers = -1 - np.unique(self._objects[rows], return_inverse=True)[1]
-        arrays = self._features[rows], self._chances[rows], numbers
+        arrays: list[np.ndarray] = [self._features[rows], self._chances[rows], numbers]
         return {PREFIX + name: array for name, array in zip(STATE, arrays, strict=True)} if len(rows) else {}
 
     def _restore(self, extras: dict[str, np.ndarray]) -> None:
@@ -97,7 +97,7 @@ def _ask(
             cosine = np.float32(0)
             for k in range(units.shape[1]):
                 cosine += units[row, k] * features[i, k]
-            is_new[row] &= objects[i] != ids[row] or cosine < SAME_VIEW
+            is_new[row] &= cosine < SAME_VIEW  # whatever its id: an object that is met again has a new one
             cosines[i] = cosine if objects[i] != ids[row] else -1
         for _ in range(min(ASKED, len(features))):
             best = 0

@@ -56,14 +56,19 @@ def test_one_object_has_one_say_and_none_about_itself(tiny_model):
     assert 0.35 < site.see(0, DOUBTFUL)[0] < 0.4
 
 
+def test_an_object_that_is_met_again_and_again_gains_no_more_say(tiny_model):
+    site = Site(tiny_model).see_many(50, FIRST, noise=0.1)
+    assert site.see(0, DOUBTFUL)[0] < 0.5
+
+
 def test_a_run_of_guesses_does_not_grow_surer(tiny_model):
-    site = Site(tiny_model).see_many(12, DOUBTFUL, noise=0)
-    early = site.see(0, DOUBTFUL, noise=0)
-    np.testing.assert_allclose(site.see_many(3 * REMEMBERED, DOUBTFUL, noise=0).see(1, DOUBTFUL, noise=0), early)
+    site = Site(tiny_model).see_many(50, DOUBTFUL)
+    early = site.see(0, DOUBTFUL)
+    np.testing.assert_allclose(site.see_many(3 * REMEMBERED, DOUBTFUL).see(1, DOUBTFUL), early, atol=0.005)
 
 
 def test_old_views_make_way(tiny_model):
-    site = Site(tiny_model).see_many(10, FIRST).see_many(2 * REMEMBERED, SECOND_CLASS, kind=1)
+    site = Site(tiny_model).see_many(10, FIRST).see_many(2 * REMEMBERED, SECOND_CLASS, kind=1, noise=1)
     np.testing.assert_allclose(site.see(0, DOUBTFUL), DOUBTFUL)
 
 
