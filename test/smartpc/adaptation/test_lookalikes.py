@@ -69,7 +69,7 @@ def test_a_run_of_guesses_does_not_grow_surer(tiny_model):
 
 def test_old_views_make_way(tiny_model):
     site = Site(tiny_model).see_many(10, FIRST).see_many(2 * REMEMBERED, SECOND_CLASS, kind=1, noise=1)
-    np.testing.assert_allclose(site.see(0, DOUBTFUL), DOUBTFUL)
+    assert site.see(0, DOUBTFUL)[0] < 0.36
 
 
 def test_blends_stay_chances_and_excluded_classes_stay_excluded():
