@@ -92,7 +92,8 @@ def test_one_glimpse_of_another_shape_is_forgotten(pipeline):
     assert second.scores == pytest.approx(second.prediction.scores)
 
 
-def test_an_object_that_follows_a_silence_starts_afresh(pipeline):
+def test_an_object_that_follows_a_silence_starts_afresh(tiny_model):
+    pipeline = Pipeline(Settings(model=str(tiny_model), adaptation="stream:lookalikes=0", threshold=0))
     before = [pipeline(frame([box(seed=step)], step)).detections[0] for step in (1, 2, 3)]
     after = pipeline(frame([box(size=(0.3, 0.3, 0.4))], 103)).detections[0]
     assert after.id not in {detection.id for detection in before}
