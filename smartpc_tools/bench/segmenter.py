@@ -42,6 +42,7 @@ def bench_segmenter(seconds: float) -> Iterator[SegmenterFigures]:
         ours = partial(segment_frame, frame, settings, Upright().orient("", 0, settings, is_raw=True))
         moving, still = (_whole_frames(preset, [points, view(each, 1)], each) for each in (step, 0))
         theirs = partial(open3d_clusters, points, *RECIPES[preset])
+        theirs()  # the first call imports Open3D, which takes several times as long as a frame
         times: list[list[float]] = []
         objects, deadline = len(ours().clouds), time.perf_counter() + seconds
         while time.perf_counter() < deadline or not times:
