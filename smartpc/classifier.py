@@ -72,7 +72,7 @@ class Classifier:
             self._require_head("use taught classes")
         self._allowed = [classes] if isinstance(classes, str) else list(classes or ())
         self._list_classes()
-        self.lookalikes = Lookalikes(self.model, self.mode.lookalikes)
+        self.lookalikes = Lookalikes(self.model, len(self.classes), self.mode.lookalikes)
 
     def __call__(
         self,

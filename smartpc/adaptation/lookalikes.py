@@ -30,11 +30,11 @@ class Lookalikes:
     lookalikes had a say, so nothing can feed on itself.
     """
 
-    def __init__(self, model: Model, say: float) -> None:
+    def __init__(self, model: Model, classes: int, say: float) -> None:
         tensors = model.tensors()
         self._say = say if tensors["class_variance"].any() else 0.0
         self._center, self._deviation = tensors["class_means"].mean(0), np.sqrt(tensors["class_variance"]) + 1e-6
-        self.clear(len(dict.fromkeys([*model.info.classes, *model.info.taught])))
+        self.clear(classes)
         if PREFIX + STATE[0] in model.extras:
             self._restore(model.extras)
 

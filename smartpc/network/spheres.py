@@ -11,7 +11,7 @@ PLACE_GAIN = 3.0
 
 
 class Completion(nn.Module):
-    """Small perceptrons in place of a decoder. They cover hidden sides as well as one, at a seventh of its cost."""
+    """Small perceptrons that cover hidden sides nearly as well as a decoder, with a seventh of its products."""
 
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
