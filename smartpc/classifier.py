@@ -59,15 +59,15 @@ class Classifier:
     ) -> None:
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"threshold must be from 0 to 1, not {threshold}")
-        self._runtime = Runtime(device, precision, threads)
+        self.runtime = Runtime(device, precision, threads)
         self.mode = parse_mode(adaptation) if isinstance(adaptation, str) else adaptation
         self.model = copy.deepcopy(model) if isinstance(model, Model) else open_model(model)
         self.threshold = self.model.info.threshold if threshold is None else threshold
-        self.device = self._runtime.device_name
+        self.device = self.runtime.device_name
         self._use_size = use_size and bool(self.model.info.min_sizes)
         self._lengths = (SHORTEST, self.model.info.max_size) if use_size else (0.0, 0.0)
         self._preprocessor = self.model.preprocessor(denoise)
-        self.adapter = self.mode.start(self.model, self._runtime)
+        self.adapter = self.mode.start(self.model, self.runtime)
         if self.model.info.taught:
             self._require_head("use taught classes")
         self._allowed = [classes] if isinstance(classes, str) else list(classes or ())
@@ -113,7 +113,7 @@ class Classifier:
         preprocess = self._preprocessor
         if len(clouds) >= LARGE_FRAME and isinstance(self.adapter, HeadAdapter) and self.adapter.grouping:
             preprocess = replace(preprocess, patches=0)  # the GPU will make them
-        return preprocess(clouds, upright_rotation(up), self._runtime, Placement(position, level, self._lengths))
+        return preprocess(clouds, upright_rotation(up), self.runtime, Placement(position, level, self._lengths))
 
     def predict(self, batch: Batch, ids: Sequence[int] | None = None) -> list[Prediction]:
         """The second half of a call, for usable objects: adapt, classify and score."""
@@ -140,7 +140,7 @@ class Classifier:
             raise InputError(f"view {unusable[0]} of '{name}' has fewer than {MIN_POINTS} distinct finite points")
         views = [points @ upright_rotation(up).T for points in batch.points_in_input()]
         copies, placement = variants(views, min(10 * COPIES // len(views) + 1, 2 * COPIES), np.random.default_rng(0))
-        batch = self._preprocessor(copies, None, self._runtime, replace(placement, lengths=self._lengths))
+        batch = self._preprocessor(copies, None, self.runtime, replace(placement, lengths=self._lengths))
         batch = batch[batch.counts >= MIN_POINTS]
         adapter.taught.add(name, adapter.backbone(batch.patches, batch.sizes)[0])
         self._allowed += [name] * bool(self._allowed)
@@ -195,7 +195,7 @@ class Classifier:
     def _plain(self) -> HeadAdapter:
         if isinstance(self.adapter, HeadAdapter):
             return self.adapter
-        return HeadAdapter(Head(self.model, self._runtime), self.model, self._runtime)
+        return HeadAdapter(Head(self.model, self.runtime), self.model, self.runtime)
 
     def _require_head(self, purpose: str) -> HeadAdapter:
         if not isinstance(self.adapter, HeadAdapter):

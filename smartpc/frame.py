@@ -1,11 +1,13 @@
 """What a source makes of a message or a file, and the objects found in it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from smartpc.io.fields import column, find_field
 from smartpc.io.objects import split_objects
+from smartpc.preprocess.thinning import stacked
 from smartpc.settings import Settings
 
 WHOLENESS = "wholeness"  # the field in which the segmenter node passes it on
@@ -39,6 +41,10 @@ class Segments:
     problems: list[str] = field(default_factory=list)  # what the user should put right
     floor: np.ndarray | None = None  # a point on it, where it was surely seen
     wholeness: np.ndarray | None = None  # each one's chance of being one whole object, where the segmenter tells
+
+    @cached_property
+    def stacked(self) -> tuple[np.ndarray, np.ndarray]:
+        return stacked(self.clouds)
 
     def trust(self, index: int) -> float:
         """What an object's scores are multiplied by: a fragment of one thing often looks like the whole of another."""

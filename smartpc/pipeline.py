@@ -1,5 +1,8 @@
 """The path of a frame, from a cloud to tracked labels. The node, bag replay and `smartpc classify` all take it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from smartpc.adaptation import lookalikes
@@ -20,6 +23,7 @@ from smartpc.settings import Settings
 from smartpc.tracking import boxes as rough_boxes
 from smartpc.tracking import stillness
 from smartpc.tracking.boxes import Boxes
+from smartpc.tracking.namer import Namer
 from smartpc.tracking.trackers import Match, Trackers
 from smartpc.upright import Lookup, Orientation, Upright, no_transforms
 
@@ -45,14 +49,15 @@ class Pipeline:
         self._own_threshold = self.classifier.threshold
         self.mapper, self._lookup = mapper.Mapper(self.classifier), lookup
         self._upright = Upright(lookup)
-        self._gather, self._trackers = Gatherer(), Trackers()
+        self._gather, self._trackers, self._namer = Gatherer(), Trackers(), Namer(self.classifier)
         self.change(settings)
 
     def __call__(self, frame: Frame, arrival: int = 0) -> Result:
         """`arrival`, in nanoseconds, stands in for a zero stamp. Raises InputError for a frame that can't be read."""
         orientation = self._find_up(frame)
         frame = self._gather(frame, orientation.pose, self.settings.gather_time)
-        objects = self._find_objects(frame, orientation)
+        with self._catching_up():
+            objects = self._find_objects(frame, orientation)
         orientation = orientation.standing_on(objects.support_up, objects.floor)
         match = self._match_tracks(frame, arrival, objects, orientation)
         predictions = self._classify(frame, objects, orientation, match)
@@ -65,6 +70,11 @@ class Pipeline:
             frame.stamp, frame.frame_id, detections, problems, orientation, match.tracker.period, frame, objects
         )
 
+    def catch_up(self) -> None:
+        """Does the naming that the last answer didn't wait for. Otherwise the next frame does, to the same effect."""
+        self._namer.catch_up()
+        self.mapper.catch_up()
+
     def change(self, settings: Settings) -> None:
         """Take over the settings that may change while running."""
         self.settings = settings
@@ -72,12 +82,14 @@ class Pipeline:
 
     def teach(self, name: str, track: int) -> int:
         """From the recent views of an object that is being tracked. Returns how many there were."""
+        self.catch_up()
         views = self._trackers.find(track).views
         self.classifier.teach(name, [points @ upright_rotation(up).T for points, up in views])
         self._relabel()
         return len(views)
 
     def forget(self, name: str) -> None:
+        self.catch_up()
         self.classifier.forget(name)
         self._relabel()
 
@@ -91,6 +103,7 @@ class Pipeline:
 
     def reset(self) -> None:
         """Forget what was adapted, tracked and heard of tf. Ids are not used again, and the map stays."""
+        self.catch_up()
         self.classifier.reset()
         self._upright = Upright(self._lookup)
         self._gather = Gatherer()
@@ -100,6 +113,15 @@ class Pipeline:
         """What tracks and the map have heard was said with other classes."""
         self._trackers.forget_labels()
         self.mapper.follow_classes()
+
+    @contextmanager
+    def _catching_up(self) -> Iterator[None]:
+        """Segmenting keeps one core busy, and needs nothing that catching up changes."""
+        finish = self.classifier.runtime.start(self.catch_up) if self.settings.is_raw else self.catch_up
+        try:
+            yield
+        finally:
+            finish()
 
     def _find_up(self, frame: Frame) -> Orientation:
         return self._upright.orient(frame.frame_id, frame.stamp, self.settings, is_raw=self.settings.cuts_scenes)
@@ -113,24 +135,13 @@ class Pipeline:
         return clusters if frame.boxes is None else boxed_objects(frame, frame.boxes, clusters)
 
     def _match_tracks(self, frame: Frame, arrival: int, objects: Segments, orientation: Orientation) -> Match:
-        boxes, time = Boxes.around(objects.clouds, orientation.pose), (frame.stamp or arrival) / 1e9
+        boxes, time = Boxes.around(*objects.stacked, orientation.pose), (frame.stamp or arrival) / 1e9
         return self._trackers.match(frame.frame_id, boxes, time, objects.ids is None, self.settings.track_timeout)
 
     def _classify(self, frame: Frame, objects: Segments, orientation: Orientation, match: Match) -> list[Prediction]:
         max_size = self.classifier.model.info.max_size
         problems = check_objects(frame, objects, match.boxes, orientation, self.settings, max_size)
-        looks, classes = stillness.looks_of(objects.clouds, orientation), len(self.classifier.classes)
-        known = [
-            Prediction.unusable(points, classes, problem) if problem else track.standing_prediction(look)
-            for points, look, track, problem in zip(objects.clouds, looks, match.tracks, problems, strict=True)
-        ]
-        due = [index for index, prediction in enumerate(known) if prediction is None]
-        clouds, ids = [objects.clouds[index] for index in due], [match.tracks[index].id for index in due]
-        up, sensor, floor = orientation.up, orientation.sensor, orientation.floor
-        fresh = dict(zip(due, self.classifier(clouds, ids, up, sensor=sensor, floor=floor) if due else (), strict=True))
-        for index, prediction in fresh.items():
-            match.tracks[index].keep_prediction(looks[index], prediction)
-        return [prediction or fresh[index] for index, prediction in enumerate(known)]
+        return self._namer(objects, problems, orientation, match)
 
     def _update_tracks(self, match: Match, predictions: list[Prediction], orientation: Orientation) -> None:
         usable = [index for index, prediction in enumerate(predictions) if not prediction.problem]

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -108,15 +108,26 @@ class Runtime:
 
     @property
     def allows_int8(self) -> bool:
-        """Without VNNI, int8 products are hardly faster, and their sums can overflow."""
-        return self._precision == "auto" and _processor_has("avx512vnni", "avxvnni")
+        """Only where it is known to be faster."""
+        return self._precision == "auto" and _processor_has("avx2")
 
     def share(self, work: Callable[[slice], T], count: int, least: int = 1) -> list[T]:
         """Splits `count` rows between the threads, at least `least` each. `work` should release the GIL."""
-        parts = max(1, min(self.threads, count // least))
-        first, *others = (slice(i * count // parts, (i + 1) * count // parts) for i in range(parts))
-        pending = [_pool(self.threads - 1, os.getpid()).submit(work, rows) for rows in others]
-        return [work(first), *(future.result() for future in pending)]
+        first, *others = even_parts(slice(0, count), max(1, min(self.threads, count // least)))
+        pending = [self.start(partial(work, rows)) for rows in others]
+        return [work(first), *(finish() for finish in pending)]
+
+    def start(self, work: Callable[[], T]) -> Callable[[], T]:
+        """Offers `work` to another thread. The returned function waits for it, or does it if none has begun."""
+        if self.threads == 1:
+            return work
+        future = _pool(self.threads - 1, os.getpid()).submit(work)
+        return lambda: work() if future.cancel() else future.result()
+
+
+def even_parts(rows: slice, parts: int) -> list[slice]:
+    count = rows.stop - rows.start
+    return [slice(rows.start + i * count // parts, rows.start + (i + 1) * count // parts) for i in range(parts)]
 
 
 @cache

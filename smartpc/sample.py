@@ -3,9 +3,9 @@
 import numpy as np
 
 FEWEST = 16  # points from which anything is concluded
-_FRACTIONS = np.arange(1024) * 0.6180339887 % 1
+FRACTIONS = np.arange(1024) * 0.6180339887 % 1
 
 
 def spread_over(count: int, samples: int) -> np.ndarray:
     """Up to 1,024 indices, in golden-ratio steps: even ones could fall in step with the rows of a depth image."""
-    return (_FRACTIONS[:samples] * count).astype(np.intp)
+    return (FRACTIONS[:samples] * count).astype(np.intp)

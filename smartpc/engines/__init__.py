@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 LARGE_NETWORK = 5_000_000  # parameters; past this, matrix products dominate and torch is as quick as an export
 LARGE_FRAME = 64  # objects; an estimate of where grouping on the GPU begins to pay for launching its steps
-EXAMPLES, INT8_EXAMPLES = 3, 48  # objects that an engine is checked on, and that set its ranges
+EXAMPLES, INT8_EXAMPLES = 3, 96  # objects that an engine is checked on, and that set its ranges
 
 
 def backbone_engine(model: Model, runtime: Runtime) -> Engine:

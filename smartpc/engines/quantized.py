@@ -12,7 +12,7 @@ from onnxruntime.quantization.quant_utils import add_pre_process_metadata
 from smartpc.engines.checked import relative_error
 from smartpc.engines.onnx import OnnxEngine
 
-TOLERANCE = 0.02  # relative; the shipped models' features move by about 0.006
+TOLERANCE = 0.02  # relative; the shipped models' features move by about 0.007
 
 
 def quantized(exported: bytes, examples: Sequence[np.ndarray]) -> bytes:
@@ -45,6 +45,7 @@ def _quantize(model: onnx.ModelProto, names: list[str], inputs: dict[str, np.nda
             op_types_to_quantize=["MatMul"],
             nodes_to_quantize=names,
             per_channel=True,
+            reduce_range=True,  # without VNNI, sums of products with 8-bit weights would overflow
             activation_type=QuantType.QUInt8,
             extra_options={"OpTypesToExcludeOutputQuantization": ["MatMul"]},
         )

@@ -23,6 +23,7 @@ class Mapper:
     def __init__(self, classifier: Classifier) -> None:
         self.map, self.problem = ObjectMap(), ""
         self._classifier, self._classes = classifier, list(classifier.classes)
+        self._floor: float | None = None  # its height in the map, by the last frame
 
     def __call__(
         self,
@@ -36,24 +37,21 @@ class Mapper:
         recalled: list[Recalled | None] = [None] * len(predictions)
         if not self._accepts(orientation):
             return recalled
-        pose = np.array(orientation.pose, float, order="C")
-        columns = np.array(self.map.columns(self._classifier.classes))
+        pose, columns = np.array(orientation.pose, float, order="C"), self._columns()
         usable = [index for index, prediction in enumerate(predictions) if not prediction.problem]
         sight = Sight(frame.cloud, pose, orientation.sensor)
         eye = pose[:3, 3] if sight.eye is None else sight.eye
         views = [
             View.of(match.tracks[i].id, self._spread(votes[i], columns), predictions[i], pose, eye) for i in usable
         ]
-        floor = None if orientation.floor is None else orientation.floor + pose[2, 3]
-
-        def name(clouds: list[np.ndarray]) -> list[Prediction]:
-            wholes = self._classifier.unadapted(clouds, floor=floor)
-            return [replace(whole, votes=self._spread(whole.votes, columns)) for whole in wholes]
-
+        self._floor = None if orientation.floor is None else orientation.floor + pose[2, 3]
         glimpse = Glimpse(frame.frame_id, match.time, pose, views, sight)
-        for index, known in zip(usable, self.map.update(glimpse, name, self._classifier.threshold), strict=True):
+        for index, known in zip(usable, self.map.update(glimpse, self._classifier.threshold), strict=True):
             recalled[index] = known and Recalled(known.votes[columns], known.steadiness)
         return recalled
+
+    def catch_up(self) -> None:
+        self.map.name_wholes(self._name, self._classifier.threshold)
 
     def clear(self) -> None:
         """Ids are not used again."""
@@ -77,6 +75,13 @@ class Mapper:
                 "left as it is. Set `fixed_frame` to the map's, or clear the map."
             )
         return not self.problem
+
+    def _name(self, clouds: list[np.ndarray]) -> list[Prediction]:
+        wholes, columns = self._classifier.unadapted(clouds, self._floor), self._columns()
+        return [replace(whole, votes=self._spread(whole.votes, columns)) for whole in wholes]
+
+    def _columns(self) -> np.ndarray:
+        return np.array(self.map.columns(self._classifier.classes))
 
     def _spread(self, votes: np.ndarray, columns: np.ndarray) -> np.ndarray:
         spread = np.zeros(len(self.map.classes))

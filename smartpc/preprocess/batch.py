@@ -97,11 +97,11 @@ class Preprocessor:
         own = self.settings
         cleaning = (float(own.stray_reach), own.square_up) if self.denoise else (0.0, False)
         options = rotation, *cleaning, own.center_on_box, own.align_heading
-        joined, spans = stacked(clouds if own.even_density else ())
+        joined, edges = stacked(clouds if own.even_density else ())
 
         def prepare(rows: slice) -> None:
             if own.even_density:
-                thin_evenly(joined, spans[rows], bool(self.denoise), raw[rows], counts[rows])
+                thin_evenly(joined, edges[rows.start :], bool(self.denoise), raw[rows], counts[rows])
             else:
                 counts[rows] = [self._sample(clouds[i], raw[i]) for i in range(count)[rows]]
             clean_and_normalize(
@@ -111,7 +111,7 @@ class Preprocessor:
             find_patches(points[rows], counts[rows], MIN_POINTS, 0, members, patches[rows])
 
         if runtime is None or count < 2 * OBJECTS_PER_THREAD:
-            prepare(slice(None))
+            prepare(slice(0, count))
         else:
             runtime.share(prepare, count, OBJECTS_PER_THREAD)
         if self.placement_input:

@@ -1,7 +1,7 @@
 """Thins a cloud to an even density. The result doesn't depend on the order of its points, or on repeats."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 import numpy as np
 
@@ -16,20 +16,20 @@ _SKEW = np.linalg.qr(np.array([[6.0, 1, 2], [-3, 5, 1], [2, -3, 7]]))[0].T.copy(
 
 
 def stacked(clouds: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """All the points in one array, and where each cloud starts and ends. One call can then serve many clouds."""
+    """All the points in one array, and the rows where each cloud starts and the last ends: one call can serve all."""
     points = clouds[0] if len(clouds) == 1 else np.concatenate([np.empty((0, 3), np.float32), *clouds])
     kind = points.dtype if points.dtype.char in "fd" and points.dtype.isnative else "f8"
-    spans = np.array(list(pairwise(accumulate(map(len, clouds), initial=0))), np.int64).reshape(-1, 2)
-    return np.require(points, kind, ("C", "W", "A")), spans
+    edges = np.array([0, *accumulate(map(len, clouds))], np.int64)
+    return points if points.flags.carray and points.dtype == kind else np.array(points, kind, order="C"), edges
 
 
 @kernel
 def thin_evenly(
-    points: np.ndarray, spans: np.ndarray, shed_background: bool, out: np.ndarray, counts: np.ndarray
+    points: np.ndarray, edges: np.ndarray, shed_background: bool, out: np.ndarray, counts: np.ndarray
 ) -> None:
-    """Writes each span's mean in each cell of a grid that is as fine as fits, and how many cells that makes."""
-    for b in range(len(spans)):
-        cloud = points[spans[b, 0] : spans[b, 1]]
+    """Writes each cloud's mean in each cell of a grid that is as fine as fits, and how many cells that makes."""
+    for b in range(len(counts)):
+        cloud = points[edges[b] : edges[b + 1]]
         rows = _distinct_rows(cloud.view(np.uint32))
         distinct = np.empty((len(rows), 3), np.float64)
         for i in range(len(rows)):

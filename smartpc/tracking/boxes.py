@@ -1,13 +1,13 @@
 """Rough boxes: enough to tell where an object is before it is cleaned and classified."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from smartpc.jit import kernel, step
-from smartpc.sample import spread_over
+from smartpc.preprocess.turning import turned
+from smartpc.sample import FRACTIONS
 
 SAMPLES = 128
 TRIMMED = 6  # samples ignored at each end of each axis, so that stray points don't stretch the box
@@ -20,17 +20,12 @@ class Boxes:
     sizes: np.ndarray  # (n, 3), along the axes; never zero
 
     @classmethod
-    def around(cls, clouds: Sequence[np.ndarray], pose: np.ndarray) -> "Boxes":
-        """In the frame that the 4 x 4 `pose` leads to. The cost doesn't depend on the number of points."""
-        samples = np.empty((len(clouds), SAMPLES, 3))
-        for index, cloud in enumerate(clouds):
-            samples[index] = cloud.take(spread_over(len(cloud), SAMPLES), axis=0)
-        ordered = pose[:3, :3] @ np.minimum(np.maximum(samples, -1e15), 1e15).transpose(0, 2, 1)
-        ordered.sort()
-        low, high = ordered[..., TRIMMED], ordered[..., -1 - TRIMMED]
-        sizes = high - low
-        thinnest = THINNEST * sizes.max(axis=1, keepdims=True) + 1e-6
-        return cls((low + high) / 2 + pose[:3, 3], np.maximum(sizes, thinnest))
+    def around(cls, points: np.ndarray, edges: np.ndarray, pose: np.ndarray) -> "Boxes":
+        """Of stacked clouds, in the frame that `pose` leads to. The cost doesn't depend on the number of points."""
+        pose = np.array(pose, float, order="C")
+        along = _sample(points, edges, FRACTIONS[:SAMPLES], pose)
+        along.sort()
+        return cls(*_trimmed(along, pose))
 
     def mismatch(self, other: "Boxes") -> np.ndarray:
         """(n, m): 0 for equal boxes, and at least 1 for boxes that don't overlap."""
@@ -38,9 +33,40 @@ class Boxes:
 
 
 def warm_up() -> None:
-    """Compiles the kernel, or loads it, so that no frame has to wait."""
-    boxes = Boxes.around([np.ones((1, 3))], np.eye(4))
+    """Compiles the kernels, or loads them, so that no frame has to wait."""
+    for kind in np.float32, np.float64:
+        boxes = Boxes.around(np.ones((1, 3), kind), np.arange(2), np.eye(4))
     boxes.mismatch(boxes)
+
+
+@kernel
+def _sample(points: np.ndarray, edges: np.ndarray, fractions: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    """(clouds, 3, samples), turned by the `pose`."""
+    along = np.empty((len(edges) - 1, 3, len(fractions)), np.float64)
+    for b in range(len(along)):
+        for i in range(len(fractions)):
+            row = edges[b] + int(fractions[i] * (edges[b + 1] - edges[b]))
+            x, y, z = _bounded(points[row, 0]), _bounded(points[row, 1]), _bounded(points[row, 2])
+            along[b, 0, i], along[b, 1, i], along[b, 2, i] = turned(pose, x, y, z)
+    return along
+
+
+@step
+def _bounded(value: float) -> float:
+    return min(max(value, -1e15), 1e15)
+
+
+@kernel
+def _trimmed(ordered: np.ndarray, pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    centers, sizes = np.empty((len(ordered), 3), np.float64), np.empty((len(ordered), 3), np.float64)
+    for b in range(len(ordered)):
+        for axis in range(3):
+            low, high = ordered[b, axis, TRIMMED], ordered[b, axis, -1 - TRIMMED]
+            centers[b, axis], sizes[b, axis] = (low + high) / 2 + pose[axis, 3], high - low
+        thinnest = THINNEST * max(sizes[b, 0], sizes[b, 1], sizes[b, 2]) + 1e-6
+        for axis in range(3):
+            sizes[b, axis] = max(sizes[b, axis], thinnest)
+    return centers, sizes
 
 
 @kernel

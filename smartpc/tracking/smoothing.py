@@ -31,6 +31,11 @@ class SmoothedLabel:
         self._latest = ""
         self._streak = 0
 
+    @property
+    def is_steady(self) -> bool:
+        """The last few frames have each borne it out."""
+        return self._streak >= PATIENCE and self._latest == self.label
+
     def update(self, scores: np.ndarray, classes: Sequence[str], threshold: float, smoothing: float) -> None:
         seen, _ = decide(scores, classes, threshold)
         self._streak = self._streak + 1 if seen == self._latest else 1

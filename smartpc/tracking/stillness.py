@@ -11,10 +11,10 @@ from smartpc.preprocess.turning import moved, turned
 from smartpc.upright import Orientation
 
 SAMPLES = 2048
-COUNT, SPREAD, BEARING = 0.03, 0.02, 0.02  # allowed changes, as shares of the points, their variance and their range
+# Allowed changes, as shares of the number of points, of their variance and of their range.
+FITTING, SAME = (0.2, 0.05, 0.15), (0.03, 0.02, 0.02)
 TILT, RISE = 0.02, 0.05  # and of up, in radians, and of the height above the floor, in metres
 SURE = 0.8  # the chance of one class, or of none, from which a slightly different view would add little
-SURE_COUNT, SURE_SPREAD, SURE_BEARING = 0.2, 0.05, 0.15
 UNKNOWN = 1e9
 
 
@@ -31,64 +31,100 @@ class Look(NamedTuple):
 
 
 class Naming:
-    """A prediction, and how the object looked for it."""
+    """A prediction, and how the object looked for it. One that `is_late` came after its frame's answer."""
 
-    def __init__(self, look: Look, prediction: Prediction) -> None:
-        self._look, self._prediction = look, prediction
+    def __init__(self, look: Look, prediction: Prediction, time: float, is_late: bool) -> None:
+        self._look, self._prediction, self.time = look, prediction, time
+        self._unheard = prediction.feature if is_late else None
         chances = list(map(abs, prediction.votes.tolist()))
-        count, spread, bearing = COUNT, SPREAD, BEARING
-        if max(*chances, 1 - sum(chances)) >= SURE:
-            scatter = 1 / math.sqrt(look.points)  # a few points differ that much from frame to frame
-            count, spread, bearing = SURE_COUNT + scatter, SURE_SPREAD + scatter, SURE_BEARING
-        self._allowed = count * look.points, spread * sum(look.covariances[:3]), bearing * math.hypot(*look.to_sensor)
+        self._is_sure = max(max(chances), 1 - sum(chances)) >= SURE
+        self._variance, self._range = sum(look.covariances[:3]), math.hypot(*look.to_sensor)
 
-    def holds_for(self, now: Look) -> bool:
-        then, (points, spread, way) = self._look, self._allowed
-        return (
-            abs(then.points - now.points) <= points
-            and math.dist(then.covariances, now.covariances) <= spread < math.inf
-            and math.dist(then.to_sensor, now.to_sensor) <= way
-            and math.dist(then.up, now.up) <= TILT
-            and abs(then.height - now.height) <= RISE
-        )
+    def fits(self, now: Look) -> bool:
+        """Whether the box and the skeleton still do."""
+        then, (count, spread, bearing) = self._look, FITTING
+        scatter = 1 / math.sqrt(then.points)  # a few points differ that much from frame to frame
+        is_level = math.dist(then.up, now.up) <= TILT and abs(then.height - now.height) <= RISE
+        return is_level and self._is_within(now, count + scatter, spread + scatter, bearing)
+
+    def could_learn_from(self, now: Look) -> bool:
+        return not (self._is_sure or self._is_within(now, *SAME))
 
     def carried_to(self, now: Look) -> Prediction:
         """The same verdict, with the box, the skeleton and the points where the object has gone."""
-        old, turn = self._prediction, now.turn.T @ self._look.turn
-        motion = self._look.center, turn, now.center
-        box = moved(old.center[None], *motion)[0], old.size, turn @ old.rotation
+        old, then, feature, self._unheard = self._prediction, self._look, self._unheard, None
+        spheres, center, rotation, points = _carry(
+            old.spheres, old.center, old.rotation, old.points, then.center, then.turn, now.center, now.turn
+        )
         verdict = old.label, old.score, old.probabilities, old.votes
-        return Prediction(*verdict, moved(old.spheres, *motion), *box, moved(old.points, *motion))
+        return Prediction(*verdict, spheres, center, old.size, rotation, points, feature=feature)
+
+    def _is_within(self, now: Look, count: float, spread: float, bearing: float) -> bool:
+        then = self._look
+        return (
+            abs(then.points - now.points) <= count * then.points
+            and math.dist(then.covariances, now.covariances) <= spread * self._variance < math.inf
+            and math.dist(then.to_sensor, now.to_sensor) <= bearing * self._range
+        )
 
 
-def looks_of(clouds: list[np.ndarray], orientation: Orientation) -> list[Look]:
+def looks_of(points: np.ndarray, edges: np.ndarray, orientation: Orientation) -> list[Look]:
+    """Of stacked clouds."""
     up, sensor, floor = orientation.up, orientation.sensor, orientation.floor
-    turn, moments = np.array(orientation.pose[:3, :3], float, order="C"), np.empty((len(clouds), 9))
-    for row, cloud in zip(moments, clouds, strict=True):
-        _find_moments(np.array(cloud[:: math.ceil(len(cloud) / SAMPLES)], float, order="C"), turn, row)
-    centers, unknown = moments[:, :3], [UNKNOWN] * 3
+    turn, count = np.array(orientation.pose[:3, :3], float, order="C"), len(edges) - 1
+    (centers, covariances), unknown = _find_moments(points, edges, turn), [UNKNOWN] * 3
     upward = unknown if up is None else (turn @ up).tolist()
-    ways = [unknown] * len(clouds) if sensor is None else ((sensor - centers) @ turn.T).tolist()
-    heights = [UNKNOWN] * len(clouds) if up is None or floor is None else (centers @ up - floor).tolist()
-    rows = zip(map(len, clouds), centers, moments[:, 3:].tolist(), ways, heights, strict=True)
+    ways = [unknown] * count if sensor is None else ((sensor - centers) @ turn.T).tolist()
+    heights = [UNKNOWN] * count if up is None or floor is None else (centers @ up - floor).tolist()
+    rows = zip((edges[1:] - edges[:-1]).tolist(), centers, covariances.tolist(), ways, heights, strict=True)
     return [Look(*row, upward, turn) for row in rows]
 
 
 def warm_up() -> None:
     """Compiles the kernels, or loads them, so that no frame has to wait."""
-    (look,) = looks_of([np.ones((1, 3))], Orientation(None, "", np.eye(4)))
-    Naming(look, Prediction.unusable(np.ones((1, 3)), 1, "")).carried_to(look)
+    for kind in np.float32, np.float64:
+        (look,) = looks_of(np.ones((1, 3), kind), np.arange(2), Orientation(None, "", np.eye(4)))
+    Naming(look, Prediction.unusable(np.ones((1, 3)), 1, ""), 0, False).carried_to(look)
 
 
 @kernel
-def _find_moments(points: np.ndarray, turn: np.ndarray, out: np.ndarray) -> None:
-    """The mean, and then the covariances xx, yy, zz, xy, xz and yz after the `turn`."""
-    x = y = z = xx = yy = zz = xy = xz = yz = 0.0
-    for i in range(len(points)):
-        x, y, z = x + points[i, 0], y + points[i, 1], z + points[i, 2]
-    x, y, z = x / len(points), y / len(points), z / len(points)
-    for i in range(len(points)):
-        a, b, c = turned(turn, points[i, 0] - x, points[i, 1] - y, points[i, 2] - z)
-        xx, yy, zz, xy, xz, yz = xx + a * a, yy + b * b, zz + c * c, xy + a * b, xz + a * c, yz + b * c
-    for column, value in enumerate((x, y, z, xx, yy, zz, xy, xz, yz)):
-        out[column] = value if column < 3 else value / len(points)
+def _find_moments(points: np.ndarray, edges: np.ndarray, turn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each cloud's mean, and its covariances xx, yy, zz, xy, xz and yz after the `turn`."""
+    means, covariances = np.empty((len(edges) - 1, 3), np.float64), np.empty((len(edges) - 1, 6), np.float64)
+    for b in range(len(means)):
+        cloud = points[edges[b] : edges[b + 1]]
+        stride = (len(cloud) - 1) // SAMPLES + 1
+        count = (len(cloud) - 1) // stride + 1
+        x = y = z = xx = yy = zz = xy = xz = yz = 0.0
+        for i in range(count):
+            row = np.uint64(i * stride)
+            x, y, z = x + cloud[row, 0], y + cloud[row, 1], z + cloud[row, 2]
+        means[b, 0], means[b, 1], means[b, 2] = x, y, z = x / count, y / count, z / count
+        for i in range(count):
+            row = np.uint64(i * stride)
+            u, v, w = turned(turn, cloud[row, 0] - x, cloud[row, 1] - y, cloud[row, 2] - z)
+            xx, yy, zz, xy, xz, yz = xx + u * u, yy + v * v, zz + w * w, xy + u * v, xz + u * w, yz + v * w
+        for column, value in enumerate((xx, yy, zz, xy, xz, yz)):
+            covariances[b, column] = value / count
+    return means, covariances
+
+
+@kernel
+def _carry(
+    spheres: np.ndarray,
+    center: np.ndarray,
+    rotation: np.ndarray,
+    points: np.ndarray,
+    origin: np.ndarray,
+    old_turn: np.ndarray,
+    goal: np.ndarray,
+    new_turn: np.ndarray,
+) -> tuple[np.ndarray, ...]:
+    turn, axes, middle = np.empty((3, 3), np.float64), np.empty((3, 3), np.float64), np.empty(3, np.float64)
+    for i in range(3):  # the new turn, undone, after the old
+        turn[i, 0], turn[i, 1], turn[i, 2] = turned(old_turn.T, new_turn[0, i], new_turn[1, i], new_turn[2, i])
+    for i in range(3):
+        axes[0, i], axes[1, i], axes[2, i] = turned(turn, rotation[0, i], rotation[1, i], rotation[2, i])
+    for axis, value in enumerate(turned(turn, center[0] - origin[0], center[1] - origin[1], center[2] - origin[2])):
+        middle[axis] = value + goal[axis]
+    return moved(spheres, origin, turn, goal), middle, axes, moved(points, origin, turn, goal)

@@ -9,16 +9,14 @@ from operator import sub
 import numpy as np
 
 from smartpc.adaptation.lookalikes import Opinion
-from smartpc.prediction import Prediction
 from smartpc.tracking.boxes import Boxes
-from smartpc.tracking.smoothing import PATIENCE, SmoothedLabel
-from smartpc.tracking.stillness import Look, Naming
+from smartpc.tracking.smoothing import SmoothedLabel
+from smartpc.tracking.stillness import Naming
 
 MAX_TRACKS = 2048
 MAX_PERIOD = 4.0  # seconds; a longer gap is a pause, not a frame rate
 FRAMES_KEPT = 3  # a track outlives at least this many frames, however slow the sensor
 FIRST_INTERVAL = 2.0  # seconds; a sensor is taken to be this slow until it has shown its rate
-NAMED_EVERY = 10  # frames, at least
 VIEWS_KEPT, VIEW_EVERY = 12, 0.4  # the latter in seconds
 
 # The largest Boxes.mismatch that is still the same object.
@@ -41,18 +39,6 @@ class Track:
     viewed: float = -math.inf
     named: Naming | None = None  # when the classifier last saw it
     opinion: Opinion | None = None  # of its lookalikes, at that time
-
-    def keep_prediction(self, look: Look, prediction: Prediction) -> None:
-        """Not while its label is still settling, so a passing track holds none of a frame's arrays."""
-        is_kept = self.smoothed.sightings >= PATIENCE - 1 and not prediction.problem
-        self.named = Naming(look, prediction) if is_kept else None
-
-    def standing_prediction(self, look: Look) -> Prediction | None:
-        """The last one, if the label has settled and it looks the same. Tracks take turns to be named even so."""
-        sightings = self.smoothed.sightings
-        if self.named is None or sightings < PATIENCE or (sightings + self.id) % NAMED_EVERY == 0:
-            return None
-        return self.named.carried_to(look) if self.named.holds_for(look) else None
 
     def keep_view(self, points: np.ndarray, up: np.ndarray | None) -> None:
         """For teaching."""

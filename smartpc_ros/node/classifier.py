@@ -83,6 +83,10 @@ class ClassifierNode(CloudNode[Settings]):
         self._publish(result, classes)
         return result.problems
 
+    def catch_up(self) -> None:
+        with self._in_use:
+            self._pipeline.catch_up()
+
     def refuse(self, parcel: Parcel) -> None:
         self._publish(Result(parcel.stamp, parcel.frame_id), [])
 

@@ -76,6 +76,9 @@ class CloudNode(LifecycleNode, Generic[S]):
         """Publish the answer, and return what the user should put right."""
         raise NotImplementedError
 
+    def catch_up(self) -> None:
+        """Do what the last answer didn't wait for."""
+
     def refuse(self, parcel: Parcel) -> None:
         """Publish an empty answer: none at all would stall a synchroniser downstream."""
         raise NotImplementedError
@@ -155,6 +158,10 @@ class CloudNode(LifecycleNode, Generic[S]):
             self._has_answered.set()
             for problem in problems:
                 self._health.complain(problem)
+            try:
+                self.catch_up()
+            except Exception as error:
+                self.complain(f"Failed after answering a cloud: {_cause(error)}")
 
     def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
         try:

@@ -67,20 +67,22 @@ class Player:
     def play(self, on_transforms: Callable[[Record], None] = lambda record: None) -> Iterator[Step]:
         """A frame sees the transforms that were recorded before it, as a live node would have."""
         topics = {*self.feed.topics, *self.bag.topics(TRANSFORMS)}
-        self._catch_up(topics)
+        self._hear_first_transforms(topics)
         for record in self.bag.records(topics):
             if record.msgtype == TRANSFORMS:
                 self._hear(record)
                 on_transforms(record)
             elif step := self._answer(record):
                 yield step
+        for pipeline in self.pipelines.values():
+            pipeline.catch_up()
 
     def _warm_up_reading(self) -> None:
         """rosbags compiles a parser on first use, which would count as the first frame's latency."""
         with suppress(InputError, StopIteration):
             next(self.bag.records([self.topic.name])).message()
 
-    def _catch_up(self, topics: set[str]) -> None:
+    def _hear_first_transforms(self, topics: set[str]) -> None:
         """The robot had its frames before the recording began, even where their first messages follow a cloud."""
         start = None
         for record in self.bag.records(topics) if topics > self.feed.topics else ():

@@ -59,7 +59,7 @@ def test_the_cpu_engines_agree_with_the_unfolded_torch_module(name):
 @pytest.fixture
 def int8_runtime():
     runtime = Runtime("cpu")
-    return runtime if runtime.allows_int8 else pytest.skip("needs a processor with VNNI")
+    return runtime if runtime.allows_int8 else pytest.skip("needs a processor with AVX2")
 
 
 @pytest.mark.parametrize("name", ["indoor", "street", "modelnet40"])

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
@@ -34,19 +36,18 @@ def model(tiny_model, tmp_path):
 
 
 class Camera:
-    def __init__(self, model, **settings):
+    def __init__(self, model, period=SECOND // 10, threshold=0, **settings):
         self.pose = np.eye(4)
-        self.pipeline = Pipeline(Settings(model=str(model), threshold=0, **settings), self.lookup)
-        self._rng, self._tenths = np.random.default_rng(0), 0
+        self.pipeline = Pipeline(Settings(model=str(model), threshold=threshold, **settings), self.lookup)
+        self._rng, self._stamps = np.random.default_rng(0), itertools.count(period, period)
 
     def lookup(self, target, source, stamp):
         return self.pose.copy() if (target, source) == ("odom", "lidar") else None
 
     def look(self, change=lambda points: points):
-        self._tenths += 1
         points = (change(box(CENTER)) - self.pose[:3, 3]) @ self.pose[:3, :3]
         cloud = join_objects([points + self._rng.normal(0, 0.001, points.shape)])
-        (detection,) = self.pipeline(Frame(cloud, self._tenths * SECOND // 10, "lidar")).detections
+        (detection,) = self.pipeline(Frame(cloud, next(self._stamps), "lidar")).detections
         return detection.prediction
 
     def times_named(self, frames):
@@ -70,12 +71,26 @@ def test_without_smoothing_every_frame_is_named(tiny_model):
 
 @pytest.mark.parametrize("is_sure", [False, True])
 @pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
-def test_a_small_change_has_only_a_doubtful_object_named_again(model, change, is_sure):
-    camera = Camera(model(is_sure))
+def test_a_small_change_has_only_a_doubtful_object_named_again_and_after_the_answer(model, change, is_sure):
+    camera = Camera(model(is_sure), threshold=0.9)
     camera.times_named(2)
     before = camera.look()
     assert not is_renamed(before, camera.look())
+    assert not is_renamed(before, camera.look(change))
     assert is_renamed(before, camera.look(change)) != is_sure
+
+
+def test_a_small_change_has_a_doubtful_object_named_at_once_while_its_label_is_in_question(model):
+    camera = Camera(model(is_sure=False))
+    camera.times_named(4)
+    camera.pipeline.change(Settings(model=camera.pipeline.settings.model, threshold=0.9))
+    assert is_renamed(camera.look(), camera.look(CHANGES["moved"]))
+
+
+def test_a_faster_sensor_has_a_still_object_named_no_more_often(tiny_model):
+    camera = Camera(tiny_model, period=SECOND // 100)
+    camera.times_named(3)
+    assert camera.times_named(130) == 3
 
 
 @pytest.mark.parametrize("change", [lambda points: (points - CENTER) * 1.1 + CENTER, lambda points: points[::2]])

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from smartpc.preprocess.thinning import stacked
 from smartpc.tracking.boxes import Boxes
 from smartpc.tracking.tracker import Tracker
 from support.shapes import box, row
@@ -11,7 +12,7 @@ def see():
     tracker, issued = Tracker(), [-1]
 
     def see(clouds, time, alone=False):
-        boxes = Boxes.around(clouds, np.eye(4))
+        boxes = Boxes.around(*stacked(clouds), np.eye(4))
         tracks = tracker.match(boxes, time, alone, max(issued) + 1, timeout=1.0)
         tracker.update(tracks, boxes, time, timeout=1.0)
         issued.extend(track.id for track in tracks)
@@ -100,4 +101,4 @@ def test_a_slow_sensor_keeps_its_ids_though_it_sends_in_bursts_and_misses_frames
 def test_stray_points_do_not_stretch_a_box():
     cloud = box(size=(1, 1, 1))
     cloud[::100] = 50
-    assert Boxes.around([cloud], np.eye(4)).sizes == pytest.approx(np.ones((1, 3)), abs=0.05)
+    assert Boxes.around(*stacked([cloud]), np.eye(4)).sizes == pytest.approx(np.ones((1, 3)), abs=0.05)
