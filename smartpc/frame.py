@@ -46,9 +46,10 @@ class Segments:
     def stacked(self) -> tuple[np.ndarray, np.ndarray]:
         return stacked(self.clouds)
 
-    def trust(self, index: int) -> float:
-        """What an object's scores are multiplied by: a fragment of one thing often looks like the whole of another."""
-        return 1.0 if self.wholeness is None else LEAST_TRUST + (1 - LEAST_TRUST) * float(self.wholeness[index])
+    @property
+    def trust(self) -> np.ndarray | float:
+        """What each one's scores are multiplied by: a fragment of one thing often looks like the whole of another."""
+        return 1.0 if self.wholeness is None else LEAST_TRUST + (1 - LEAST_TRUST) * self.wholeness[:, None]
 
 
 def split_frame(frame: Frame, settings: Settings) -> Segments:

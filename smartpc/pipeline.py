@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from smartpc import bands
 from smartpc.adaptation import lookalikes
 from smartpc.adaptation.recall import with_recall
 from smartpc.checks.objects import check_objects
@@ -21,7 +22,7 @@ from smartpc.result import Detection, Result
 from smartpc.segmentation import segmenter
 from smartpc.settings import Settings
 from smartpc.tracking import boxes as rough_boxes
-from smartpc.tracking import stillness
+from smartpc.tracking import smoothing, stillness
 from smartpc.tracking.boxes import Boxes
 from smartpc.tracking.namer import Namer
 from smartpc.tracking.trackers import Match, Trackers
@@ -30,7 +31,7 @@ from smartpc.upright import Lookup, Orientation, Upright, no_transforms
 
 def warm_up_kernels() -> None:
     """Those that every frame needs, besides the classifier's."""
-    for module in fields, splitting, rough_boxes, stillness, lookalikes:
+    for module in fields, splitting, rough_boxes, smoothing, stillness, lookalikes, bands:
         module.warm_up()
 
 
@@ -153,11 +154,9 @@ class Pipeline:
         self, frame: Frame, objects: Segments, orientation: Orientation, match: Match, predictions: list[Prediction]
     ) -> list[np.ndarray]:
         """Each object's votes. The map hears the frame's own, so that what it recalls can't feed on itself."""
-        votes = [prediction.votes * objects.trust(index) for index, prediction in enumerate(predictions)]
-        if not self.settings.mapping:
-            return votes
-        recalled, share = self.mapper(frame, orientation, match, predictions, votes), self.classifier.mode.recall
-        return [with_recall(own, known, share) for own, known in zip(votes, recalled, strict=True)]
+        votes = np.array([each.votes for each in predictions]).reshape(-1, len(self.classifier.classes)) * objects.trust
+        recalled = self.mapper(frame, orientation, match, predictions, votes) if self.settings.mapping else {}
+        return [with_recall(own, recalled.get(index), self.classifier.mode.recall) for index, own in enumerate(votes)]
 
     def _consult_lookalikes(
         self, match: Match, predictions: list[Prediction], votes: list[np.ndarray]

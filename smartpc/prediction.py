@@ -42,5 +42,8 @@ class Prediction:
 def decide(votes: np.ndarray, classes: Sequence[str], threshold: float) -> tuple[str, float]:
     """A label and its score. An excluded class can win the vote, and the object is then `unknown`."""
     best = int(np.abs(votes).argmax())
-    score = max(float(votes[best]), 0.0)
-    return classes[best] if score >= threshold and score > 0 else UNKNOWN, score
+    return verdict(classes[best], votes.item(best), threshold)
+
+
+def verdict(winner: str, vote: float, threshold: float) -> tuple[str, float]:
+    return winner if vote >= threshold and vote > 0 else UNKNOWN, max(vote, 0.0)

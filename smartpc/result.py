@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from smartpc.prediction import Prediction
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # a frozen one takes several times as long to make
 class Detection:
     id: int  # stable from frame to frame; negative for an unusable object, which is not tracked
     segment_id: int | None  # the segmenter's own id, where the message had one

@@ -7,14 +7,14 @@ message's markers leave another's alone.
 """
 
 import colorsys
+import math
 import struct
 import zlib
-from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
+from smartpc.bands import BANDS, banded
 from smartpc.mapping.storage import Snapshot
 from smartpc.prediction import UNKNOWN
 from smartpc.result import Detection, Result
@@ -26,7 +26,6 @@ NO_COLOURS_OR_TEXTURE, NO_MESH = NO_ITEMS + NO_TEXT + NO_IMAGE + NO_ITEMS, NO_TE
 SPHERE_LIST, TEXT_VIEW_FACING, DELETEALL = 7, 9, 3
 POINT_SIZE = 24  # bytes
 MAX_MAP_OBJECTS = 300
-LISTS_PER_OBJECT = 4  # a list has one size for all its spheres, and RViz is slow with a marker for each
 GREY = (0.65, 0.65, 0.65)
 SPHERE_ALPHA = 0.55
 SMALLEST_TEXT, LARGEST_TEXT = 0.025, 0.6  # metres
@@ -57,7 +56,7 @@ class _Array:
         body += NO_COLOURS_OR_TEXTURE + (_string(text) if text else NO_TEXT) + NO_MESH
 
     def __bytes__(self) -> bytes:
-        return CDR_LITTLE_ENDIAN + struct.pack("<I", self._count) + self._body[4:]
+        return b"".join([CDR_LITTLE_ENDIAN, struct.pack("<I", self._count), memoryview(self._body)[4:]])
 
 
 def serialise_markers(result: Result, classes: Sequence[str], lifetime: float) -> bytes:
@@ -66,9 +65,9 @@ def serialise_markers(result: Result, classes: Sequence[str], lifetime: float) -
     for detection in result.detections:
         box, colour = detection.prediction, _colour(detection.label, classes)
         center, size = box.center.tolist(), box.size.tolist()
-        if all(abs(value) < FARTHEST for value in center + size):
+        if math.hypot(*center, *size) < FARTHEST:
             caption = UNKNOWN if detection.label == UNKNOWN else f"{detection.label}\n{detection.score:.0%}"
-            _add_spheres(markers, detection.id, center, box.spheres[:, :3] - box.center, box.spheres[:, 3], colour)
+            _add_spheres(markers, detection.id, center, box.spheres, box.center, colour)
             _add_label(markers, _text_id(detection, result.frame_id), caption, center, size, up, colour)
     return bytes(markers)
 
@@ -79,7 +78,7 @@ def serialise_map_markers(snapshot: Snapshot) -> bytes:
     markers.add("", 0, 0, _look((0, 0, 0), (0, 0, 0), (0, 0, 0), 0), action=DELETEALL)
     for entry in sorted(snapshot.entries, key=lambda entry: entry.last_seen)[-MAX_MAP_OBJECTS:]:
         shape, colour, center = entry.shape, _colour(entry.label, snapshot.classes), entry.shape.center.tolist()
-        _add_spheres(markers, entry.id, center, shape.spheres[:, :3], shape.spheres[:, 3], colour)
+        _add_spheres(markers, entry.id, center, shape.spheres, np.zeros(3), colour)
         _add_label(markers, entry.id, f"{entry.label}\n#{entry.id}", center, shape.size.tolist(), (0, 0, 1), colour)
     return bytes(markers)
 
@@ -91,18 +90,15 @@ def _colour(label: str, classes: Sequence[str]) -> Triple:
 
 
 def _add_spheres(
-    markers: _Array, number: int, center: Triple, offsets: np.ndarray, radii: np.ndarray, colour: Triple
+    markers: _Array, number: int, center: Triple, spheres: np.ndarray, origin: np.ndarray, colour: Triple
 ) -> None:
-    """A list for each band of radii. An empty one is sent too, to replace what its band held in the last frame."""
-    if not len(radii):
-        return
-    order = radii.argsort()
-    points, rising = offsets.take(order, axis=0).astype("<f8", copy=False).tobytes(), radii.take(order).tolist()
-    smallest, width = rising[0], (rising[-1] - rising[0]) / LISTS_PER_OBJECT
-    starts = [POINT_SIZE * bisect_left(rising, smallest + width * band) for band in range(LISTS_PER_OBJECT)]
-    for band, (start, end) in enumerate(pairwise([*starts, len(points)])):
-        look = _look(center, [2 * (smallest + width * (band + 0.5))] * 3, colour, SPHERE_ALPHA)
-        markers.add("skeletons", number * LISTS_PER_OBJECT + band, SPHERE_LIST, look, points[start:end])
+    """A list for each band of radii, since RViz is slow with a marker for each sphere.
+
+    An empty one is sent too, to replace what its band held in the last frame.
+    """
+    for band, (radius, points) in enumerate(banded(spheres, origin) if len(spheres) else ()):
+        look = _look(center, [2 * radius] * 3, colour, SPHERE_ALPHA)
+        markers.add("skeletons", number * BANDS + band, SPHERE_LIST, look, points.astype("<f8", copy=False).tobytes())
 
 
 def _add_label(

@@ -10,9 +10,13 @@ X, Z = 0, 2
 HALF_VIEW = math.radians(70)  # wider than any depth camera's
 
 
+def may_be_misnamed_optical(frame_id: str, orientation: Orientation) -> bool:
+    return is_optical(frame_id) and not _is_up_for_x_forward(orientation)
+
+
 def check_optical_name(points: np.ndarray, frame_id: str, orientation: Orientation) -> str:
     """This holds for a single object too: no optical frame has points beside or behind the camera."""
-    if not is_optical(frame_id) or _is_up_for_x_forward(orientation) or not _looks_along(points, X, instead_of=Z):
+    if not may_be_misnamed_optical(frame_id, orientation) or not _looks_along(points, X, instead_of=Z):
         return ""
     return (
         f"The cloud's axes don't match its frame's name: '{frame_id}' is an optical frame, with z forward, but the "

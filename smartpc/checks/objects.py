@@ -4,7 +4,7 @@ from statistics import median
 
 import numpy as np
 
-from smartpc.checks.axes import check_optical_name
+from smartpc.checks.axes import check_optical_name, may_be_misnamed_optical
 from smartpc.checks.numbers import MILLIMETRES, check_byte_order
 from smartpc.frame import Frame, Segments
 from smartpc.input_settings import InputSettings
@@ -25,23 +25,31 @@ def check_objects(
     lengths = boxes.sizes.max(axis=1).tolist()
     if not lengths:
         return []
-    sample = np.concatenate([points[spread_over(len(points), FEWEST)] for points in objects.clouds[:SAMPLED]])
     is_odd = min(lengths) < 1e-4 or max(lengths) > FAR
-    if is_odd and (problem := check_byte_order(sample)):
+    if is_odd and (problem := check_byte_order(_sample(objects))):
         return [problem] * len(lengths)
     if objects.is_scene:
         return [WHOLE_IMAGE] * len(lengths)
 
     too_large = f"An object is over {max_size:g} m long, too large for any class."
-    if max_size < median(lengths) < 1000 * max_size and _is_beyond_any_sensor(sample, max(lengths), orientation.sensor):
+    if max_size < median(lengths) < 1000 * max_size and _is_beyond_any_sensor(
+        objects, max(lengths), orientation.sensor
+    ):
         return [f"{too_large} {MILLIMETRES}"] * len(lengths)
     too_large += f" If it is a scene, {SEGMENT}."
-    problem = check_optical_name(sample.clip(-1e15, 1e15), frame.frame_id, orientation)
+    problem = ""
+    if may_be_misnamed_optical(frame.frame_id, orientation):
+        problem = check_optical_name(_sample(objects).clip(-1e15, 1e15), frame.frame_id, orientation)
     if not problem and orientation.up is None:
         problem = no_up_hint(frame.frame_id, settings)
     return [too_large if length > max_size else problem for length in lengths]
 
 
-def _is_beyond_any_sensor(points: np.ndarray, length: float, sensor: np.ndarray | None) -> bool:
+def _sample(objects: Segments) -> np.ndarray:
+    return np.concatenate([points[spread_over(len(points), FEWEST)] for points in objects.clouds[:SAMPLED]])
+
+
+def _is_beyond_any_sensor(objects: Segments, length: float, sensor: np.ndarray | None) -> bool:
     """A scene in metres is too large as well, but not by this much."""
-    return length > 2 * FAR or (sensor is not None and bool(np.median(np.linalg.norm(points - sensor, axis=1)) > FAR))
+    distance = 0 if sensor is None else np.median(np.linalg.norm(_sample(objects) - sensor, axis=1))
+    return bool(length > 2 * FAR or distance > FAR)

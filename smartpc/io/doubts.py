@@ -32,14 +32,12 @@ SENSOR_WORDS = re.compile(
 
 def lost_precision(clouds: list[np.ndarray]) -> list[str]:
     """Also where the rounded values were later widened to float64."""
-    firsts = np.array([points[0] for points in clouds]).reshape(-1, 3)
-    is_rounded = (np.abs(firsts) >= FLOAT32_REACH) & (np.abs(firsts) < 2**31)
-    for index, axis in zip(*np.nonzero(is_rounded), strict=True):
-        values = clouds[index][:, axis]
+    firsts = ((points, *first) for points in clouds for first in enumerate(points[0].tolist()))
+    for points, values in ((own, own[:, axis]) for own, axis, first in firsts if FLOAT32_REACH <= abs(first) < 2**31):
         step = abs(float(np.spacing(np.float32(values[0]))))
         is_float32 = np.float32(values[-1]) == values[-1] and (values.astype(np.float32) == values).all()
-        if is_float32 and len(values) > 1 and step > COARSE_STEP * np.ptp(clouds[index], axis=0).max():
-            step = float(np.spacing(np.float32(np.abs(firsts[index]).max())))
+        if is_float32 and len(values) > 1 and step > COARSE_STEP * np.ptp(points, axis=0).max():
+            step = float(np.spacing(np.float32(np.abs(points[0]).max())))
             return [
                 "The cloud is so far from its origin that float32 has lost the precision of its points: they move in "
                 f"steps of up to {step:.2g} m. Make it again from its source, in float64 or near the origin."

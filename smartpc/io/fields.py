@@ -6,7 +6,6 @@ from smartpc.errors import InputError
 from smartpc.io.packed import packed_coordinates
 
 AXES = ("x", "y", "z")
-LARGE = 4096  # points
 FLOAT32_REACH = 2**15  # metres; from here on, float32 moves in steps of 4 mm or more
 
 
@@ -35,7 +34,7 @@ def coordinates(cloud: np.ndarray, rows: np.ndarray | None = None) -> tuple[np.n
 
     NaN, infinity and (0, 0, 0) all mean "no return". Points are float32 unless that would lose precision.
     """
-    if cloud.size >= LARGE and (packed := packed_coordinates(cloud, rows)):
+    if packed := packed_coordinates(cloud, rows):
         return packed
     columns = [column(cloud, axis) for axis in AXES]
     dtype = np.float32 if all(np.can_cast(values.dtype, np.float32) for values in columns) else np.float64
@@ -85,4 +84,4 @@ def join_objects(clouds: list[np.ndarray], ids: list[int] | None = None) -> np.n
 
 def warm_up() -> None:
     """Compiles the kernel, or loads it, so that the first frame needn't wait."""
-    coordinates(make_cloud(np.ones((LARGE, 3), np.float32)))
+    coordinates(make_cloud(np.ones((1, 3), np.float32)))

@@ -126,7 +126,7 @@ def _group(ids: np.ndarray, background_ids: Sequence[int], field: str) -> tuple[
     Ids come in long runs, along an image row or cluster after cluster, so it is the runs that get sorted.
     """
     starts, run_ids = _find_runs(ids)
-    object_ids = np.unique(run_ids)
+    object_ids = np.unique(run_ids) if len(run_ids) > 1 else run_ids
     object_ids = object_ids[object_ids.searchsorted(0) :]
     if len(background_ids):
         object_ids = object_ids[~np.isin(object_ids, background_ids)]

@@ -1,4 +1,4 @@
-"""The quick way to a large cloud's points, where x, y and z are float32 side by side, as most sensors have them."""
+"""The quick way to a cloud's points, where x, y and z are float32 side by side, as most sensors have them."""
 
 from functools import lru_cache
 from typing import Any

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from smartpc.jit import kernel
 from smartpc.mapping.sight import EMPTY, FARTHEST, SURFACE
 from smartpc.mapping.view import Shape, View
 from smartpc.prediction import UNKNOWN, Prediction
@@ -93,14 +94,11 @@ class Entry:
         """`ours` and `theirs` are the gaps between the two clouds, and `states` is the sight of our points."""
         self.spacing = max(self.spacing, SPACING * view.diagonal)
         disputable = MAX_SUPPORT + 1 if view.distance < FARTHER * self.nearest else SETTLED
-        support = _supported(self.support, states, ours < reach(view), disputable)
-        is_kept, is_new = support > 0, theirs > self.spacing
-        if np.count_nonzero(is_kept) + np.count_nonzero(is_new) < FEWEST_POINTS:
+        is_shown, is_new, offset = ours < reach(view), theirs > self.spacing, view.center - self.origin
+        *cloud, changed = fused(self.points, self.support, states, is_shown, disputable, view.points, is_new, offset)
+        if len(cloud[1]) < FEWEST_POINTS:
             return
-        new = view.points.compress(is_new, axis=1) + (view.center - self.origin).astype("f4")[:, None]
-        self.points = np.concatenate([self.points.compress(is_kept, axis=1), new], axis=1)
-        self.support = np.concatenate([support[is_kept], np.ones(new.shape[1], "i1")])
-        self.changed += len(support) - len(self.support) + 2 * new.shape[1]
+        (self.points, self.support), self.changed = cloud, self.changed + changed
         self._thin()
         self._measure()
 
@@ -135,11 +133,37 @@ class Entry:
         self.bounds = bounds(self.points, self.origin)
 
 
-def _supported(support: np.ndarray, states: np.ndarray, is_shown: np.ndarray, disputable: int) -> np.ndarray:
-    """A point loses support where its place is empty, or belongs to something else."""
-    is_empty = states == EMPTY
-    is_denied = is_empty | ((states == SURFACE) & ~is_shown & (support < disputable))
-    return np.minimum(support + (is_shown & ~is_empty) - is_denied, MAX_SUPPORT)
+@kernel
+def fused(
+    points: np.ndarray,
+    support: np.ndarray,
+    states: np.ndarray,
+    is_shown: np.ndarray,
+    disputable: int,
+    seen: np.ndarray,
+    is_new: np.ndarray,
+    offset: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """The points that keep some support, and then the new ones; their support; and how many came or went.
+
+    A point loses support where its place is empty, or belongs to something else.
+    """
+    most, count = len(support) + len(is_new), 0
+    after, rows = np.empty(most, np.int8), np.empty(most, np.int64)
+    for i in range(len(support)):
+        is_empty = states[i] == EMPTY
+        is_denied = is_empty | ((states[i] == SURFACE) & (not is_shown[i]) & (support[i] < disputable))
+        after[count], rows[count] = min(support[i] + (is_shown[i] & (not is_empty)) - is_denied, MAX_SUPPORT), i
+        count += after[count] > 0
+    kept = count
+    for i in range(len(is_new)):
+        after[count], rows[count] = 1, i
+        count += is_new[i]
+    out = np.empty((3, count), np.float32)
+    for axis in range(3):
+        for i in range(count):
+            out[axis, i] = points[axis, rows[i]] if i < kept else seen[axis, rows[i]] + np.float32(offset[axis])
+    return out, after[:count], len(support) + count - 2 * kept
 
 
 def reach(view: View) -> float:

@@ -44,10 +44,8 @@ class Grid:
 
     def near(self, low: np.ndarray, high: np.ndarray) -> list[Entry]:
         """At least all that reach into that box, as seen from above."""
-        entries: dict[Entry, None] = {}
-        for cell in _cells_under(low.tolist(), high.tolist()):
-            entries.update(self._cells.get(cell, ()))
-        return list(entries)
+        filled = filter(None, map(self._cells.get, _cells_under(low.tolist(), high.tolist())))
+        return list(dict.fromkeys(itertools.chain.from_iterable(filled)))
 
 
 def _cells_under(low: list[float], high: list[float]) -> Iterator[Cell]:

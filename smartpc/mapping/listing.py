@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from operator import sub
 
 import numpy as np
 
 from smartpc.mapping.entry import Entry
-from smartpc.mapping.matching import ESTABLISHED, NEAR
+from smartpc.mapping.matching import ESTABLISHED, NEAR, gap_between
 from smartpc.prediction import UNKNOWN, decide
 
 KEEPS_NAME = 0.7  # times the threshold: a name outlasts later, poorer views
@@ -45,8 +44,7 @@ def could_have_become(old: Entry, new: Entry) -> bool:
 
 def _is_rival(a: Entry, b: Entry) -> bool:
     margin = NEAR * min(a.spacing, b.spacing)
-    (a_low, a_high), (b_low, b_high) = a.bounds.tolist(), b.bounds.tolist()
-    if a is b or max(map(sub, a_low + b_low, b_high + a_high)) > margin:
+    if a is b or gap_between(a.bounds, b.bounds) > margin:
         return False
     small, large = sorted((a, b), key=_diagonal)
     is_own_thing = _diagonal(small) < 0.25 * _diagonal(large) or (small.score > SURE and small.found > small.missed)

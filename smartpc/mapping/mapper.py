@@ -8,9 +8,11 @@ from smartpc.adaptation.recall import Recalled
 from smartpc.classifier import Classifier
 from smartpc.frame import Frame
 from smartpc.io.fields import make_cloud
+from smartpc.mapping.entry import fused
+from smartpc.mapping.matching import agreement
 from smartpc.mapping.object_map import Glimpse, ObjectMap
 from smartpc.mapping.sight import Sight
-from smartpc.mapping.view import View, placed
+from smartpc.mapping.view import View, offsets
 from smartpc.prediction import Prediction
 from smartpc.preprocess.nearness import bounds, gaps, spaced_out
 from smartpc.tracking.trackers import Match
@@ -31,24 +33,20 @@ class Mapper:
         orientation: Orientation,
         match: Match,
         predictions: list[Prediction],
-        votes: list[np.ndarray],
-    ) -> list[Recalled | None]:
-        """Adds a frame, and returns what the map recalls of each object, as ObjectMap.update does."""
-        recalled: list[Recalled | None] = [None] * len(predictions)
+        votes: np.ndarray,
+    ) -> dict[int, Recalled]:
+        """Adds a frame, with a row of votes for each object. Returns what the map recalls, by the object's index."""
         if not self._accepts(orientation):
-            return recalled
+            return {}
         pose, columns = np.array(orientation.pose, float, order="C"), self._columns()
         usable = [index for index, prediction in enumerate(predictions) if not prediction.problem]
         sight = Sight(frame.cloud, pose, orientation.sensor)
-        eye = pose[:3, 3] if sight.eye is None else sight.eye
-        views = [
-            View.of(match.tracks[i].id, self._spread(votes[i], columns), predictions[i], pose, eye) for i in usable
-        ]
+        tracks, eye = [match.tracks[index].id for index in usable], pose[:3, 3] if sight.eye is None else sight.eye
+        views = View.of_each(tracks, self._spread(votes[usable], columns), [predictions[i] for i in usable], pose, eye)
         self._floor = None if orientation.floor is None else orientation.floor + pose[2, 3]
-        glimpse = Glimpse(frame.frame_id, match.time, pose, views, sight)
-        for index, known in zip(usable, self.map.update(glimpse, self._classifier.threshold), strict=True):
-            recalled[index] = known and Recalled(known.votes[columns], known.steadiness)
-        return recalled
+        found = self.map.update(Glimpse(frame.frame_id, match.time, pose, views, sight), self._classifier.threshold)
+        rows = zip(usable, found, strict=True)
+        return {index: known._replace(votes=known.votes[columns]) for index, known in rows if known}
 
     def catch_up(self) -> None:
         self.map.name_wholes(self._name, self._classifier.threshold)
@@ -84,8 +82,8 @@ class Mapper:
         return np.array(self.map.columns(self._classifier.classes))
 
     def _spread(self, votes: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        spread = np.zeros(len(self.map.classes))
-        spread[columns] = votes
+        spread = np.zeros((*votes.shape[:-1], len(self.map.classes)))
+        spread[..., columns] = votes
         return spread
 
 
@@ -96,4 +94,7 @@ def warm_up() -> None:
     gaps(points, points, np.zeros(3))
     bounds(points, np.zeros(3))
     spaced_out(points, 0.1)
-    placed(np.ones((1, 3)), np.ones(3), np.eye(4))
+    offsets(np.ones((1, 3)), np.ones(3), np.eye(4))
+    near, states = np.zeros(20, np.float32), np.zeros(20, np.uint8)
+    fused(points, states.astype("i1"), states, near > 0, 0, points, near > 0, np.zeros(3))
+    agreement(near, states, 0.1, near > 0, near > 0)

@@ -5,12 +5,17 @@ and an entry takes one view at most. A fragment, or two objects cut as one, gets
 to the more usual cut.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_, sub
 
 import numpy as np
 
+from smartpc.jit import kernel
 from smartpc.mapping.entry import Entry, reach
+from smartpc.mapping.sight import UNSEEN
 from smartpc.mapping.view import View
 from smartpc.preprocess.nearness import bounds
 
@@ -33,14 +38,14 @@ def find_overlaps(views: Sequence[View], states: Mapping[Entry, np.ndarray]) -> 
     if not (views and states):
         return []
     entries = list(states)
-    low, high = np.array([entry.bounds for entry in entries]).transpose(1, 0, 2)
-    least, most = np.array([bounds(view.points, view.center) for view in views]).transpose(1, 0, 2)
-    reaches, touches = np.array([[reach(view)] for view in views]), np.ones((len(views), len(entries)), bool)
-    for axis in range(3):
-        touches &= (low[:, axis] < most[:, axis, None] + reaches) & (high[:, axis] > least[:, axis, None] - reaches)
+    boxes = np.array([entry.bounds for entry in entries])
+    centers, radii = np.array([view.center for view in views]), [[view.diagonal / 2 + reach(view)] for view in views]
     overlaps = []
-    for index in np.flatnonzero(touches.any(axis=1)).tolist():
-        overlaps += _compare(views[index], [entries[i] for i in touches[index].nonzero()[0].tolist()], states)
+    for index, near in _meeting(centers - radii, centers + radii, boxes).items():
+        view = views[index]
+        own, margin = bounds(view.points, view.center), reach(view)
+        touched = [entries[i] for i in near if gap_between(own, boxes[i]) < margin]
+        overlaps += _compare(view, touched, states)
     return sorted(overlaps, key=lambda overlap: -overlap.agreement * (1 + min(overlap.entry.found, 10) / 20))
 
 
@@ -54,18 +59,42 @@ def one_to_one(overlaps: Sequence[Overlap]) -> dict[View, Overlap]:
     return matches
 
 
+def gap_between(ours: np.ndarray, theirs: np.ndarray) -> float:
+    """Of two pairs of low and high corners, along the axis where it is widest. Negative if they overlap."""
+    (our_low, our_high), (their_low, their_high) = ours.tolist(), theirs.tolist()
+    return max(map(sub, our_low + their_low, their_high + our_high))
+
+
+def _meeting(lows: np.ndarray, highs: np.ndarray, boxes: np.ndarray) -> dict[int, list[int]]:
+    """For each pair of corners that reaches into some of the `boxes`, which those are."""
+    meets = np.ones((len(lows), len(boxes)), bool)
+    for axis in range(3):
+        meets &= (boxes[:, 0, axis] < highs[:, axis, None]) & (boxes[:, 1, axis] > lows[:, axis, None])
+    found = defaultdict(list)
+    for index, box in zip(*(each.tolist() for each in meets.nonzero()), strict=True):
+        found[index].append(box)
+    return found
+
+
 def _compare(view: View, entries: list[Entry], states: Mapping[Entry, np.ndarray]) -> list[Overlap]:
     distances = [entry.gaps_to(view.points, view.center) for entry in entries]
     on = [theirs < NEAR * entry.spacing for entry, (_, theirs) in zip(entries, distances, strict=True)]
-    known = np.zeros(view.points.shape[1], bool)
-    for entry, own in zip(entries, on, strict=True):
-        if entry.found > ESTABLISHED:
-            known |= own
-    overlaps = []
-    for entry, gaps, own in zip(entries, distances, on, strict=True):
-        if (shared := np.count_nonzero(own)) and (shown := np.count_nonzero(is_shown := gaps[0] < reach(view))):
-            mapped = np.count_nonzero(known | own)
-            of_view = (mapped + NEWS * (len(own) - mapped)) / shared
-            of_entry = np.count_nonzero(is_shown | states[entry]) / shown
-            overlaps.append(Overlap(view, entry, 1 / (of_view + of_entry - 1), gaps))
-    return overlaps
+    established = [own for entry, own in zip(entries, on, strict=True) if entry.found > ESTABLISHED]
+    return [
+        Overlap(view, entry, share, gaps)
+        for entry, gaps, own in zip(entries, distances, on, strict=True)
+        if (share := agreement(gaps[0], states[entry], reach(view), own, reduce(or_, established or [own])))
+    ]
+
+
+@kernel
+def agreement(gaps: np.ndarray, states: np.ndarray, near: float, is_on: np.ndarray, is_known: np.ndarray) -> float:
+    """From the entry's gaps and sight, and whether each of the view's points is on it, and on any entry."""
+    shown = in_sight = shared = mapped = 0
+    for i in range(len(gaps)):
+        shown, in_sight = shown + (gaps[i] < near), in_sight + ((gaps[i] < near) | (states[i] != UNSEEN))
+    for i in range(len(is_on)):
+        shared, mapped = shared + is_on[i], mapped + (is_on[i] | is_known[i])
+    if not (shared and shown):
+        return 0.0
+    return 1 / ((mapped + NEWS * (len(is_on) - mapped)) / shared + in_sight / shown - 1)

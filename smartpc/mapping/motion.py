@@ -60,8 +60,8 @@ class Jumps:
         if last is None:
             return None
         expected = last @ self._step
-        surprise = np.linalg.solve(expected, pose) - np.eye(4)
-        is_jolt = np.linalg.norm(surprise[:, 3]) > JOLT or np.linalg.norm(surprise[:3, :3]) > JOLT_TURN
+        surprise = (pose - expected)[:3]
+        is_jolt = math.hypot(*surprise[:, 3].tolist()) > JOLT or math.hypot(*surprise[:, :3].flat) > JOLT_TURN
         alike = _share_alike(before, views, expected) if is_jolt else 0.0
         if alike > 0.5 and alike > 0.5 + _share_alike(before, views, pose):
             return _level(pose @ np.linalg.inv(expected))
@@ -86,8 +86,8 @@ def _share_alike(before: Sequence[View], after: Sequence[View], pose: np.ndarray
     if not (before and after):
         return 0.0
     places = np.array([view.prediction.center for view in after]) @ pose[:3, :3].T + pose[:3, 3]
-    apart = np.linalg.norm(np.array([view.center for view in before])[:, None] - places, axis=2)
-    close = np.argwhere(apart < 0.12 * np.array([[view.diagonal] for view in before]))
+    apart = np.array([view.center for view in before]).T[:, :, None] - places.T.copy()[:, None]
+    close = np.argwhere(np.square(apart).sum(axis=0) < [[(0.12 * view.diagonal) ** 2] for view in before])
     return len({old for old, new in close.tolist() if after[new].looks_like(before[old])}) / len(before)
 
 

@@ -52,40 +52,44 @@ class Shape:
         return bool((np.abs([x * cos + y * sin, y * cos - x * sin, z]) < self.size / 2).all())
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class View:
     track: int
     votes: np.ndarray  # in the order of the map's classes
     prediction: Prediction  # in the cloud's frame
     pose: np.ndarray  # from there to the map's
     center: np.ndarray
-    points: np.ndarray  # (3, N) float32, from the centre
     size: list[float]
     diagonal: float
     eye: np.ndarray  # where the sensor was, or else the cloud's origin
+    distance: float  # from there
 
     @classmethod
-    def of(cls, track: int, votes: np.ndarray, prediction: Prediction, pose: np.ndarray, eye: np.ndarray) -> "View":
-        sample = prediction.points[:: math.ceil(len(prediction.points) / POINTS)]
-        center, points = placed(np.array(sample, float, order="C"), np.array(prediction.center, float), pose)
-        size = prediction.size.tolist()
-        return cls(track, votes, prediction, pose, center, points, size, math.hypot(*size), eye)
+    def of_each(
+        cls, tracks: list[int], votes: np.ndarray, predictions: list[Prediction], pose: np.ndarray, eye: np.ndarray
+    ) -> list["View"]:
+        centers = np.array([each.center for each in predictions]).reshape(-1, 3) @ pose[:3, :3].T + pose[:3, 3]
+        sizes, place = [each.size.tolist() for each in predictions], eye.tolist()
+        return [
+            cls(track, own, prediction, pose, center, size, math.hypot(*size), eye, math.dist(center.tolist(), place))
+            for track, own, prediction, center, size in zip(tracks, votes, predictions, centers, sizes, strict=True)
+        ]
 
-    @property
-    def distance(self) -> float:
-        return math.dist(self.center.tolist(), self.eye.tolist())
+    @cached_property
+    def points(self) -> np.ndarray:
+        """(3, N) float32, from the centre. Most of a street's views are clutter, whose points nothing asks for."""
+        return offsets(self.prediction.points, self.prediction.center, self.pose)
 
     def looks_like(self, other: "View") -> bool:
         return max(map(abs, map(sub, self.size, other.size))) < 0.2 * self.diagonal
 
 
 @kernel
-def placed(points: np.ndarray, center: np.ndarray, pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where the `pose` takes the `center`, and the (N, 3) points from there, as (3, N) float32."""
-    moved, offsets = np.empty(3, np.float64), np.empty((3, len(points)), np.float32)
-    for axis, value in enumerate(turned(pose, center[0], center[1], center[2])):
-        moved[axis] = value + pose[axis, 3]
-    for i in range(len(points)):
-        x, y, z = turned(pose, points[i, 0] - center[0], points[i, 1] - center[1], points[i, 2] - center[2])
-        offsets[0, i], offsets[1, i], offsets[2, i] = x, y, z
-    return moved, offsets
+def offsets(points: np.ndarray, center: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    """At most POINTS of the (N, 3) points, from the `center` and turned by the `pose`."""
+    stride = (len(points) - 1) // POINTS + 1
+    out = np.empty((3, (len(points) - 1) // stride + 1), np.float32)
+    for i in range(out.shape[1]):
+        x, y, z = points[i * stride, 0], points[i * stride, 1], points[i * stride, 2]
+        out[0, i], out[1, i], out[2, i] = turned(pose, x - center[0], y - center[1], z - center[2])
+    return out

@@ -118,10 +118,12 @@ def _measure_shells(points: np.ndarray, n: int, bulk: int, center: np.ndarray, s
     for i in range(n):
         x, y, z = points[i, 0] - center[0], points[i, 1] - center[1], points[i, 2] - center[2]
         squared[i] = x * x + y * y + z * z
+    bulk = SHELLS
     for i in range(n):
         shells[i] >>= 51  # a float's exponent and first bit
-        counts[shells[i]] += 1
-    bulk, passed = 0, counts[0]
+        bulk = min(bulk, shells[i])
+        counts[np.uint64(shells[i])] += 1
+    passed = counts[bulk]
     while passed < BULK * n:
         bulk += 1
         passed += counts[bulk]

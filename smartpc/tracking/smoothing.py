@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from smartpc.prediction import UNKNOWN, decide
+from smartpc.jit import kernel
+from smartpc.prediction import UNKNOWN, verdict
 
 PATIENCE = 3  # frames for which a label must be contradicted before it changes
 CLEARLY = 1.1  # times the threshold: such a score names an unknown object at once
@@ -12,7 +13,7 @@ NO_CLASS_WEIGHT = 0.15  # of a view that shows nothing nameable, such as a slive
 
 
 def weight_of(scores: np.ndarray) -> float:
-    return max(sum(map(abs, scores.tolist())), NO_CLASS_WEIGHT)
+    return _weigh(scores)[2]
 
 
 class SmoothedLabel:
@@ -37,7 +38,8 @@ class SmoothedLabel:
         return self._streak >= PATIENCE and self._latest == self.label
 
     def update(self, scores: np.ndarray, classes: Sequence[str], threshold: float, smoothing: float) -> None:
-        seen, _ = decide(scores, classes, threshold)
+        best, vote, weight = _weigh(scores)
+        seen, _ = verdict(classes[best], vote, threshold)
         self._streak = self._streak + 1 if seen == self._latest else 1
         self._latest = seen
         another_object = self._streak >= PATIENCE and seen not in (self.label, UNKNOWN)
@@ -45,18 +47,42 @@ class SmoothedLabel:
             self.sightings, self._weight = 0, 0.0
 
         self.sightings += 1
-        weight = weight_of(scores)
         self._weight = smoothing * self._weight + weight
-        past = 1 - weight / self._weight
-        self.scores = past * self.scores + (1 - past) * scores if past else scores
-        label, self.score = decide(self.scores, classes, threshold)
+        if past := 1 - weight / self._weight:
+            best, vote = _mix(self.scores, scores, past)
+        else:
+            self.scores = scores.copy()
+        label, self.score = verdict(classes[best], vote, threshold)
         self._doubts = self._doubts + 1 if label != self.label else 0
         is_clear = self.label == UNKNOWN and self.score >= CLEARLY * threshold
         if self.sightings == 1 or self._doubts >= PATIENCE or is_clear:
             self.label, self._doubts = label, 0
         if self.label not in (label, UNKNOWN):
-            held, score = decide(self.scores[[classes.index(self.label)]], [self.label], threshold)
+            held, score = verdict(self.label, self.scores.item(classes.index(self.label)), threshold)
             if held == UNKNOWN:
                 self.label, self._doubts = UNKNOWN, 0 if label == UNKNOWN else self._doubts
             else:
                 self.score = score
+
+
+def warm_up() -> None:
+    """Compiles the kernels, or loads them, so that no frame has to wait."""
+    weight_of(np.ones(1))
+    _mix(np.ones(1), np.ones(1), 0.5)
+
+
+@kernel
+def _weigh(votes: np.ndarray) -> tuple[int, float, float]:
+    """The class that wins, its vote, and the view's weight."""
+    best, total = 0, 0.0
+    for k in range(len(votes)):
+        best, total = k if abs(votes[k]) > abs(votes[best]) else best, total + abs(votes[k])
+    return best, votes[best], max(total, NO_CLASS_WEIGHT)
+
+
+@kernel
+def _mix(average: np.ndarray, votes: np.ndarray, past: float) -> tuple[int, float]:
+    """Moves the `average` toward the votes. Returns the class that then wins, and its vote."""
+    for k in range(len(votes)):
+        average[k] = past * average[k] + (1 - past) * votes[k]
+    return _weigh(average)[:2]

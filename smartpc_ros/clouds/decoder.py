@@ -1,5 +1,6 @@
 """A PointCloud2 as a numpy view of its buffer."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -39,21 +40,25 @@ def decode(message: Any) -> np.ndarray:
 def _point_dtype(message: Any) -> np.dtype:
     if len(message.fields) > MAX_FIELDS:
         raise InputError(f"the cloud has {len(message.fields)} fields, over the limit of {MAX_FIELDS}")
-    byte_order = ">" if message.is_bigendian else "<"
+    fields = tuple((each.name, int(each.offset), each.datatype, int(each.count)) for each in message.fields)
+    return _dtype_of(fields, int(message.point_step), ">" if message.is_bigendian else "<")
+
+
+@lru_cache(maxsize=16)
+def _dtype_of(fields: tuple[tuple[str, int, int, int], ...], point_step: int, byte_order: str) -> np.dtype:
     layout: dict[str, tuple[np.dtype, int]] = {}
-    for field in message.fields:
-        if field.name in ("", "_") or field.name in layout:  # PCL names its padding "_"
+    for name, offset, datatype, count in fields:
+        if name in ("", "_") or name in layout:  # PCL names its padding "_"
             continue
-        if field.datatype not in DATATYPES:
-            raise InputError(f"field '{field.name}' has the unknown datatype {field.datatype}")
-        dtype = np.dtype(byte_order + DATATYPES[field.datatype])
-        count = max(int(field.count), 1)  # hand-made fields often leave it at 0
-        if field.offset + dtype.itemsize * count > message.point_step:
-            raise InputError(f"field '{field.name}' ends beyond the point_step of {message.point_step} bytes")
-        layout[field.name] = (dtype if count == 1 else np.dtype((dtype, count)), int(field.offset))
+        if datatype not in DATATYPES:
+            raise InputError(f"field '{name}' has the unknown datatype {datatype}")
+        dtype = np.dtype(byte_order + DATATYPES[datatype])
+        if offset + dtype.itemsize * max(count, 1) > point_step:  # hand-made fields often leave the count at 0
+            raise InputError(f"field '{name}' ends beyond the point_step of {point_step} bytes")
+        layout[name] = np.dtype((dtype, count)) if count > 1 else dtype, offset
 
     missing = [axis for axis in "xyz" if axis not in map(str.lower, layout)]
     if missing:
         raise InputError(f"the cloud has no {', '.join(missing)}; its fields are: {', '.join(layout) or 'none'}")
     formats, offsets = zip(*layout.values(), strict=True)
-    return np.dtype({"names": list(layout), "formats": formats, "offsets": offsets, "itemsize": message.point_step})
+    return np.dtype({"names": list(layout), "formats": formats, "offsets": offsets, "itemsize": point_step})

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from smartpc.errors import InputError
-from smartpc.io.fields import LARGE, join_objects, make_cloud
+from smartpc.io.fields import join_objects, make_cloud
 from smartpc.io.objects import MAX_OBJECTS, split_objects
 
 
@@ -90,7 +90,7 @@ def test_each_object_is_exactly_its_valid_points_in_order(entries):
 @pytest.mark.parametrize("hole", [np.nan, np.inf, -np.inf])
 def test_a_large_packed_cloud_splits_as_any_other_layout_does(axis, hole):
     rng = np.random.default_rng(0)
-    points, ids = rng.normal(size=(2 * LARGE, 3)).astype(np.float32), rng.integers(-1, 6, LARGE, np.int32).repeat(2)
+    points, ids = rng.normal(size=(8192, 3)).astype(np.float32), rng.integers(-1, 6, 4096, np.int32).repeat(2)
     points[::7, axis], points[::11], points[::13, axis] = hole, -0.0, 0
     packed, wide = (split_objects(make_cloud(points.astype(kind), label=ids)) for kind in ("f4", "f8"))
     assert packed.ids == wide.ids == [1, 2, 3, 4, 5]
