@@ -24,6 +24,7 @@ from smartpc.input_settings import InputSettings
 from smartpc.transforms import Transforms
 from smartpc.upright import Lookup
 from smartpc_ros.node.declaration import changed_settings, declare_settings
+from smartpc_ros.node.events import PublisherEventCallbacks
 from smartpc_ros.node.health import Health
 from smartpc_ros.node.inputs import Inputs
 from smartpc_ros.node.transforms import listen_to_transforms
@@ -47,6 +48,11 @@ class CloudNode(LifecycleNode, Generic[S]):
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.every(1.0, self._report)
         self.every(0.2, self._follow_publishers)
+
+    def create_publisher(self, *args: Any, **options: Any) -> Any:
+        """Without rclpy's handlers for a mismatch, which slow each turn of the executor. The subscriber warns of it."""
+        options.setdefault("event_callbacks", PublisherEventCallbacks(use_default_callbacks=False))
+        return super().create_publisher(*args, **options)
 
     def every(self, seconds: float, work: Callable[[], None]) -> Any:
         """By a steady clock, so that it goes on while sim time stands still."""

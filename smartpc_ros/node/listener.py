@@ -15,13 +15,9 @@ from rclpy.qos import HistoryPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
 from smartpc.errors import InputError
+from smartpc_ros.node.events import SubscriptionEventCallbacks
 from smartpc_ros.sources.kinds import CLOUD, IMAGE, LIVOX, stamp_of, unreadable
 from smartpc_ros.sources.livox import LivoxScan
-
-try:
-    from rclpy.event_handler import SubscriptionEventCallbacks
-except ImportError:  # Humble
-    from rclpy.qos_event import SubscriptionEventCallbacks
 
 MAX_TAKEN = 512  # messages in one turn of the executor, so that a flood doesn't starve diagnostics
 MAX_UNPAIRED = 8192  # more messages than Fast DDS holds for a subscription
