@@ -1,7 +1,6 @@
 """The path of a frame, from a cloud to tracked labels. The node, bag replay and `smartpc classify` all take it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
@@ -57,8 +56,7 @@ class Pipeline:
         """`arrival`, in nanoseconds, stands in for a zero stamp. Raises InputError for a frame that can't be read."""
         orientation = self._find_up(frame)
         frame = self._gather(frame, orientation.pose, self.settings.gather_time)
-        with self._catching_up():
-            objects = self._find_objects(frame, orientation)
+        objects = self._find_objects_and_prepare(frame, orientation)
         orientation = orientation.standing_on(objects.support_up, objects.floor)
         match = self._match_tracks(frame, arrival, objects, orientation)
         predictions = self._classify(frame, objects, orientation, match)
@@ -115,14 +113,20 @@ class Pipeline:
         self._trackers.forget_labels()
         self.mapper.follow_classes()
 
-    @contextmanager
-    def _catching_up(self) -> Iterator[None]:
-        """Segmenting keeps one core busy, and needs nothing that catching up changes."""
-        finish = self.classifier.runtime.start(self.catch_up) if self.settings.is_raw else self.catch_up
+    def _find_objects_and_prepare(self, frame: Frame, orientation: Orientation) -> Segments:
+        """Segmenting leaves a core idle."""
+        prepare = partial(self._prepare, frame, orientation)
+        finish = self.classifier.runtime.start(prepare) if self.settings.is_raw else prepare
         try:
-            yield
+            return self._find_objects(frame, orientation)
         finally:
             finish()
+
+    def _prepare(self, frame: Frame, orientation: Orientation) -> None:
+        """What doesn't depend on the frame's objects."""
+        self.catch_up()
+        if self.settings.mapping:
+            self.mapper.survey(frame, orientation)
 
     def _find_up(self, frame: Frame) -> Orientation:
         return self._upright.orient(frame.frame_id, frame.stamp, self.settings, is_raw=self.settings.cuts_scenes)
@@ -132,7 +136,7 @@ class Pipeline:
             return masked_objects(frame, frame.mask, self.settings.background_ids)
         if frame.boxes is None and not self.settings.is_raw:
             return split_frame(frame, self.settings)
-        clusters = segmenter.segment_frame(frame, self.settings.segmenting, orientation)
+        clusters = segmenter.segment_frame(frame, self.settings.segmenting, orientation, self.classifier.runtime)
         return clusters if frame.boxes is None else boxed_objects(frame, frame.boxes, clusters)
 
     def _match_tracks(self, frame: Frame, arrival: int, objects: Segments, orientation: Orientation) -> Match:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import ctypes
 import os
 import sys
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
+from itertools import accumulate, pairwise, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -111,9 +113,13 @@ class Runtime:
         """Only where it is known to be faster."""
         return self._precision == "auto" and _processor_has("avx2")
 
-    def share(self, work: Callable[[slice], T], count: int, least: int = 1) -> list[T]:
-        """Splits `count` rows between the threads, at least `least` each. `work` should release the GIL."""
-        first, *others = even_parts(slice(0, count), max(1, min(self.threads, count // least)))
+    def share(self, work: Callable[[slice], T], count: int, least: int = 1, costs: Sequence[int] = ()) -> list[T]:
+        """Splits `count` rows between the threads, `least` each or more on average. `work` should release the GIL."""
+        if (parts := min(self.threads, count // least)) < 2:
+            return [work(slice(0, count))]
+        spent = [0, *accumulate(costs)] if costs else range(count + 1)
+        cuts = dict.fromkeys(bisect_left(spent, spent[-1] * part // parts) for part in range(parts + 1))
+        first, *others = starmap(slice, pairwise(cuts))
         pending = [self.start(partial(work, rows)) for rows in others]
         return [work(first), *(finish() for finish in pending)]
 
@@ -123,11 +129,6 @@ class Runtime:
             return work
         future = _pool(self.threads - 1, os.getpid()).submit(work)
         return lambda: work() if future.cancel() else future.result()
-
-
-def even_parts(rows: slice, parts: int) -> list[slice]:
-    count = rows.stop - rows.start
-    return [slice(rows.start + i * count // parts, rows.start + (i + 1) * count // parts) for i in range(parts)]
 
 
 @cache

@@ -79,13 +79,20 @@ class Transforms:
         if stamp and not all(link.covers(stamp) for link in up + down):
             return None
         stamp = stamp or min((link.stamps[-1] for link in up + down if not link.is_static), default=0)
-        return np.linalg.solve(_chained(down, stamp), _chained(up, stamp)) if down else _chained(up, stamp)
+        return inverse(_chained(down, stamp)) @ _chained(up, stamp) if down else _chained(up, stamp)
 
     def _ancestry(self, frame: str) -> list[str]:
         chain = [frame]
         while (link := self._links.get(chain[-1])) and link.parent not in chain:
             chain.append(link.parent)
         return chain
+
+
+def inverse(pose: np.ndarray) -> np.ndarray:
+    """Of a rigid 4 x 4 matrix."""
+    undone = pose.T.copy()
+    undone[:3, 3], undone[3, :3] = -(pose[:3, 3] @ pose[:3, :3]), 0
+    return undone
 
 
 def quaternion_of(rotation: np.ndarray) -> list[float]:

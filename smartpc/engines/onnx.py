@@ -1,14 +1,13 @@
 """The CPU path: an exported network, run by ONNX Runtime."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 import onnxruntime
 
-from smartpc.runtime import Runtime, even_parts
+from smartpc.runtime import Runtime
 
-OBJECTS_PER_RUN = 8  # more would spill out of the processor's cache
+OBJECTS_PER_RUN = 12  # more would spill out of the processor's cache
 SLOW_FUSIONS = ["SkipLayerNormFusion"]  # its result takes five times as long as the two steps that it replaces
 
 
@@ -35,7 +34,8 @@ class OnnxEngine:
             return self._session.run(None, self.named(inputs, rows))
 
         def run_share(rows: slice) -> list[list[np.ndarray]]:
-            return list(map(run, even_parts(rows, math.ceil((rows.stop - rows.start) / OBJECTS_PER_RUN))))
+            starts = range(rows.start, rows.stop, OBJECTS_PER_RUN)
+            return [run(slice(start, min(start + OBJECTS_PER_RUN, rows.stop))) for start in starts]
 
         if self._runtime is None or len(inputs[0]) == 1:
             return run(slice(None))

@@ -26,6 +26,12 @@ class Mapper:
         self.map, self.problem = ObjectMap(), ""
         self._classifier, self._classes = classifier, list(classifier.classes)
         self._floor: float | None = None  # its height in the map, by the last frame
+        self._sight: Sight | None = None
+
+    def survey(self, frame: Frame, orientation: Orientation) -> None:
+        """The first half of adding a frame, which needs none of its objects."""
+        pose = np.array(orientation.pose, float, order="C")
+        self._sight = Sight(frame.cloud, pose, orientation.sensor) if orientation.world else None
 
     def __call__(
         self,
@@ -35,12 +41,11 @@ class Mapper:
         predictions: list[Prediction],
         votes: np.ndarray,
     ) -> dict[int, Recalled]:
-        """Adds a frame, with a row of votes for each object. Returns what the map recalls, by the object's index."""
-        if not self._accepts(orientation):
+        """Adds the surveyed frame, with a row of votes for each object. Returns what is recalled, by index."""
+        if not self._accepts(orientation) or (sight := self._sight) is None:
             return {}
         pose, columns = np.array(orientation.pose, float, order="C"), self._columns()
         usable = [index for index, prediction in enumerate(predictions) if not prediction.problem]
-        sight = Sight(frame.cloud, pose, orientation.sensor)
         tracks, eye = [match.tracks[index].id for index in usable], pose[:3, 3] if sight.eye is None else sight.eye
         views = View.of_each(tracks, self._spread(votes[usable], columns), [predictions[i] for i in usable], pose, eye)
         self._floor = None if orientation.floor is None else orientation.floor + pose[2, 3]

@@ -9,6 +9,7 @@ import numpy as np
 from smartpc.mapping.entry import Entry
 from smartpc.mapping.view import View
 from smartpc.preprocess.nearness import gaps
+from smartpc.transforms import inverse
 
 LEAST_SHIFT = 0.04  # of a view's diagonal; less is noise
 WALKING = 0.25  # metres a second
@@ -64,8 +65,8 @@ class Jumps:
         is_jolt = math.hypot(*surprise[:, 3].tolist()) > JOLT or math.hypot(*surprise[:, :3].flat) > JOLT_TURN
         alike = _share_alike(before, views, expected) if is_jolt else 0.0
         if alike > 0.5 and alike > 0.5 + _share_alike(before, views, pose):
-            return _level(pose @ np.linalg.inv(expected))
-        self._step = np.linalg.solve(last, pose)
+            return _level(pose @ inverse(expected))
+        self._step = inverse(last) @ pose
         return None
 
 

@@ -15,7 +15,7 @@ from smartpc.preprocess.placement import Placement, measure
 from smartpc.preprocess.pose import fit_box, normalize, to_local, upright_rotation
 from smartpc.preprocess.sampling import sample_evenly, sample_farthest, usable_points
 from smartpc.preprocess.squaring import square_up
-from smartpc.preprocess.thinning import stacked, thin_evenly
+from smartpc.preprocess.thinning import CANDIDATES, stacked, thin_evenly
 
 if TYPE_CHECKING:
     from smartpc.runtime import Runtime
@@ -110,10 +110,10 @@ class Preprocessor:
             members = np.empty(patches.shape[1:3], np.int64)
             find_patches(points[rows], counts[rows], MIN_POINTS, 0, members, patches[rows])
 
-        if runtime is None or count < 2 * OBJECTS_PER_THREAD:
+        if runtime is None:
             prepare(slice(0, count))
         else:
-            runtime.share(prepare, count, OBJECTS_PER_THREAD)
+            runtime.share(prepare, count, OBJECTS_PER_THREAD, [_cost(len(cloud)) for cloud in clouds])
         if self.placement_input:
             sizes = measure(sizes, boxes, to_input, placement or Placement())
         return Batch(counts, points, patches, sizes, to_input, boxes)
@@ -123,6 +123,11 @@ class Preprocessor:
         kept = cloud if len(cloud) <= len(out) else sample(usable_points(cloud), len(out))
         out[: len(kept)] = kept
         return len(kept)
+
+
+def _cost(points: int) -> int:
+    """Roughly, in tenths of a microsecond. A segmenter sends its largest objects first."""
+    return 200 + min(points, 1000) + min(points, CANDIDATES) // 3 + points // 40
 
 
 @kernel

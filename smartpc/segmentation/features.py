@@ -1,6 +1,7 @@
 """What the networks are told of a region, and of two regions that may be one object."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from smartpc.segmentation.regions import (
     Regions,
 )  # fmt: skip
 from smartpc.segmentation.settings import SegmenterSettings
-from smartpc.segmentation.vectors import INDEX, F, Vector, dot, row, unit
+from smartpc.segmentation.vectors import F, Vector, dot, row, unit
 
 OF_REGION, OF_RELATION = 26, 22
 OF_PAIR = 3 * OF_REGION + OF_RELATION + CONTACT_COLUMNS - 1
@@ -35,13 +36,13 @@ BEHIND = 0.03, 0.1, 0.3, -0.03, -0.1, -0.3  # metres
 OF_SURROUNDINGS = len(BEHIND) + 4
 
 
-def describe_pairs(regions: Regions, settings: SegmenterSettings) -> tuple[np.ndarray, np.ndarray]:
-    """(P, 2) pairs, the larger region first, and their features. No pair's outlines are more than the gap apart."""
-    table = regions.table
+def find_pairs(regions: Regions, settings: SegmenterSettings) -> tuple[np.ndarray, Callable[[slice], np.ndarray]]:
+    """(P, 2) pairs whose outlines are within the gap, the larger region first; and what gives the features of some."""
+    table, alone = regions.table, _describe_regions(regions.table)
     gaps = settings.gap_at(table[:, HIGH + RANGE])
     outlines = np.ascontiguousarray(table[:, HIGH:].T, np.float32)
     pairs, contacts = _find_pairs(outlines, gaps, regions.touching)
-    return pairs, _describe_pairs(table, _describe_regions(table), pairs, contacts, regions.contacts)
+    return pairs, lambda rows: _describe_pairs(table, alone, pairs[rows], contacts[rows], regions.contacts)
 
 
 def describe_regions(regions: Regions, scene: np.ndarray, pairs: np.ndarray, chances: np.ndarray) -> np.ndarray:
@@ -93,13 +94,15 @@ def _find_pairs(outlines: np.ndarray, gaps: np.ndarray, touching: np.ndarray) ->
             pairs[count, 0], pairs[count, 1], contacts[count] = touching[contact, 0], small, contact
             apart[touching[contact, 0]], count, contact = never, count + 1, contact + 1
         for _ in range(NEIGHBOURS):
-            least = np.int64(never) << 32
+            least = nearest = never
             for large in range(small):
-                least = min(least, (np.int64(apart[large]) << 32) + large)
-            if least >> 32 == never:
+                least = min(least, apart[large])
+            if least == never:
                 break
-            pairs[count, 0], pairs[count, 1], contacts[count] = INDEX(least), small, -1
-            apart[INDEX(least)], count = never, count + 1
+            for large in range(small):
+                nearest = min(nearest, np.int32(large) if apart[large] == least else never)
+            pairs[count, 0], pairs[count, 1], contacts[count] = nearest, small, -1
+            apart[nearest], count = never, count + 1
     return pairs[:count], contacts[:count]
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from smartpc.jit import kernel, step
+from smartpc.segmentation.sorting import rising
 from smartpc.segmentation.vectors import INDEX, difference, dot, least_spread, row
 
 BEND = math.cos(math.radians(24))  # between the normals of two parts of one patch
@@ -21,8 +22,8 @@ def find_patches(
     its nearest neighbour.
     """
     normals, lengths = _find_normals(points, sides, links, 1.0 if is_dense else BETWEEN_RINGS)
-    smoothest = np.argsort(_roughness(normals, links[: len(links) * is_dense]), kind="stable")
-    return _grow(points, sides, normals, links, smoothest, np.argsort(lengths, kind="stable"), fewest), normals
+    roughness = _roughness(normals, links[: len(links) * is_dense])
+    return _grow(points, sides, normals, links, roughness, lengths, fewest), normals
 
 
 @kernel
@@ -62,10 +63,11 @@ def _grow(
     sides: np.ndarray,
     normals: np.ndarray,
     links: np.ndarray,
-    smoothest: np.ndarray,
-    shortest: np.ndarray,
+    roughness: np.ndarray,
+    lengths: np.ndarray,
     fewest: int,
 ) -> np.ndarray:
+    smoothest, shortest = rising(roughness, 255), rising(lengths, 255)
     parents, sums = np.empty(len(points), INDEX), np.empty((len(points), 4), np.float64)  # of normals, and of cells
     for i in range(len(points)):
         parents[i], sums[i, 0], sums[i, 1], sums[i, 2], sums[i, 3] = i, normals[i, 0], normals[i, 1], normals[i, 2], 1

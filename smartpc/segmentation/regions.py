@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smartpc.jit import kernel, step
+from smartpc.jit import kernel
+from smartpc.segmentation.sorting import rising
 from smartpc.segmentation.vectors import INDEX, difference, dot, row, unit
 
 MAX_PATCHES = 1536  # the largest are kept, which bounds the work on foliage and noise
@@ -66,7 +67,7 @@ def _by_size(groups: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, int]:
     for group in range(len(totals)):
         present[count], lacks[count], count = group, largest - totals[group], count + (totals[group] > 0)
         totals[group] = -1
-    order, count = _rising(lacks[:count], largest), min(count, MAX_PATCHES)
+    order, count = rising(lacks[:count], largest), min(count, MAX_PATCHES)
     for number in range(count):
         totals[present[order[number]]] = number
     for i in range(len(groups)):
@@ -80,12 +81,12 @@ def _contacts_between(pairs: np.ndarray, contacts: np.ndarray, regions: int) -> 
     keys = np.empty(len(pairs), np.int64)
     for i in range(len(pairs)):
         keys[i] = max(min(pairs[i, 0], pairs[i, 1]), 0)
-    by_larger = _rising(keys, regions)
+    by_larger = rising(keys, regions)
     for i in range(len(pairs)):
         keys[i] = max(pairs[by_larger[i], 0], pairs[by_larger[i], 1], 0)
     touching, sums = np.empty((len(pairs), 2), np.int64), np.empty((len(pairs), CONTACT_COLUMNS), np.float64)
     count, last = 0, -1
-    for place in _rising(keys, regions):
+    for place in rising(keys, regions):
         i = by_larger[place]
         larger, smaller = min(pairs[i, 0], pairs[i, 1]), keys[place]
         if 0 <= larger < smaller:
@@ -96,20 +97,6 @@ def _contacts_between(pairs: np.ndarray, contacts: np.ndarray, regions: int) -> 
             for column in range(CONTACT_COLUMNS):
                 sums[at, column] = contacts[i, column] + (0.0 if is_new else sums[at, column])
     return touching[:count], sums[:count]
-
-
-@step
-def _rising(keys: np.ndarray, most: int) -> np.ndarray:
-    """A stable argsort by counting, of keys from 0 to `most`. numba's own is slow to compile."""
-    starts, order = np.zeros(most + 2, np.int64), np.empty(len(keys), INDEX)
-    for i in range(len(keys)):
-        starts[INDEX(keys[i] + 1)] += 1
-    for key in range(most):
-        starts[key + 1] += starts[key]
-    for i in range(len(keys)):
-        order[INDEX(starts[INDEX(keys[i])])] = i
-        starts[INDEX(keys[i])] += 1
-    return order
 
 
 @kernel

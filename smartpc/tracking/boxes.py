@@ -12,6 +12,7 @@ from smartpc.sample import FRACTIONS
 SAMPLES = 128
 TRIMMED = 6  # samples ignored at each end of each axis, so that stray points don't stretch the box
 THINNEST = 0.15  # of the longest side: a door's thickness is mostly noise
+SIZE, VELOCITY, SINCE, GATE = 3, 6, 9, 10  # columns of a track, after its centre
 
 
 @dataclass(frozen=True)
@@ -27,16 +28,20 @@ class Boxes:
         along.sort()
         return cls(*_trimmed(along, pose))
 
-    def mismatch(self, other: "Boxes") -> np.ndarray:
-        """(n, m): 0 for equal boxes, and at least 1 for boxes that don't overlap."""
-        return _mismatch(self.centers, self.sizes, other.centers, other.sizes)
+    def candidates(self, tracks: np.ndarray) -> list[list[float]]:
+        """Each mismatch that is under its track's gate, with the box's and the track's index, the least first.
+
+        A row of `tracks` is a centre, a size, a velocity, the time since, and the gate. A mismatch is 0 for equal
+        boxes, and at least 1 for boxes that don't overlap, whether the track stood still or kept going.
+        """
+        return sorted(_candidates(self.centers, self.sizes, tracks).tolist())
 
 
 def warm_up() -> None:
     """Compiles the kernels, or loads them, so that no frame has to wait."""
     for kind in np.float32, np.float64:
         boxes = Boxes.around(np.ones((1, 3), kind), np.arange(2), np.eye(4))
-    boxes.mismatch(boxes)
+    boxes.candidates(np.ones((1, GATE + 1)))
 
 
 @kernel
@@ -70,20 +75,24 @@ def _trimmed(ordered: np.ndarray, pose: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 @kernel
-def _mismatch(centers: np.ndarray, sizes: np.ndarray, others: np.ndarray, other_sizes: np.ndarray) -> np.ndarray:
-    mismatch, scales = np.empty((len(centers), len(others)), np.float64), np.empty(len(others), np.float64)
-    for j in range(len(others)):
-        scales[j] = _log_diagonal(other_sizes, j)
+def _candidates(centers: np.ndarray, sizes: np.ndarray, tracks: np.ndarray) -> np.ndarray:
+    found, scales, count = np.empty((len(centers) * len(tracks), 3), np.float64), np.empty(len(tracks), np.float64), 0
+    for j in range(len(tracks)):
+        scales[j] = _log_diagonal(tracks[j, SIZE:])
     for i in range(len(centers)):
-        scale = _log_diagonal(sizes, i)
-        for j in range(len(others)):
-            apart = 0.0
+        scale = _log_diagonal(sizes[i])
+        for j in range(len(tracks)):
+            still = moving = 0.0
             for axis in range(3):
-                apart += (2 * (centers[i, axis] - others[j, axis]) / (sizes[i, axis] + other_sizes[j, axis])) ** 2
-            mismatch[i, j] = math.sqrt(apart) + abs(scale - scales[j])
-    return mismatch
+                apart, share = centers[i, axis] - tracks[j, axis], 2 / (sizes[i, axis] + tracks[j, SIZE + axis])
+                still += (share * apart) ** 2
+                moving += (share * (apart - tracks[j, VELOCITY + axis] * tracks[j, SINCE])) ** 2
+            mismatch = math.sqrt(min(still, moving)) + abs(scale - scales[j])
+            if mismatch < tracks[j, GATE]:
+                found[count, 0], found[count, 1], found[count, 2], count = mismatch, i, j, count + 1
+    return found[:count]
 
 
 @step
-def _log_diagonal(sizes: np.ndarray, i: int) -> float:
-    return math.log(sizes[i, 0] ** 2 + sizes[i, 1] ** 2 + sizes[i, 2] ** 2) / 2
+def _log_diagonal(size: np.ndarray) -> float:
+    return math.log(size[0] ** 2 + size[1] ** 2 + size[2] ** 2) / 2

@@ -19,7 +19,7 @@ FRAMES_KEPT = 3  # a track outlives at least this many frames, however slow the 
 FIRST_INTERVAL = 2.0  # seconds; a sensor is taken to be this slow until it has shown its rate
 VIEWS_KEPT, VIEW_EVERY = 12, 0.4  # the latter in seconds
 
-# The largest Boxes.mismatch that is still the same object.
+# The largest mismatch of two boxes that is still the same object.
 IN_COMPANY = 2.5  # a neighbour in the same message claims its own track
 ALONE = 0.9  # it may be a neighbour, whose message came first: the boxes must overlap
 RESENT = 0.15  # the stamp is one that the track has already had
@@ -98,19 +98,18 @@ class Tracker:
 
 
 def _assign(tracks: list[Track], boxes: Boxes, time: float, alone: bool) -> dict[int, Track]:
-    states = np.array([(track.center, track.size, track.velocity) for track in tracks])
-    centers, sizes, velocities = states.swapaxes(0, 1).copy()
-    moved = centers + velocities * [[min(max(time - track.time, 0.0), MAX_PERIOD)] for track in tracks]
-    mismatch = np.minimum(boxes.mismatch(Boxes(centers, sizes)), boxes.mismatch(Boxes(moved, sizes)))
     if alone:
-        gate = [RESENT if track.time == time else ALONE for track in tracks]
+        gates = [RESENT if track.time == time else ALONE for track in tracks]
     else:  # a track that has gone missing doesn't reach for whatever turns up nearby
-        gate = [ALONE if track.unseen > 0 else IN_COMPANY for track in tracks]
-    pairs = (mismatch < gate).nonzero()
+        gates = [ALONE if track.unseen > 0 else IN_COMPANY for track in tracks]
+    rows = [
+        (*track.center, *track.size, *track.velocity, min(max(time - track.time, 0.0), MAX_PERIOD), gate)
+        for track, gate in zip(tracks, gates, strict=True)
+    ]
     matched: dict[int, Track] = {}
     taken = set()
-    for _, box, track in sorted(zip(mismatch[pairs].tolist(), *(each.tolist() for each in pairs), strict=True)):
+    for _, box, track in boxes.candidates(np.array(rows)):
         if box not in matched and track not in taken:
-            matched[box] = tracks[track]
+            matched[int(box)] = tracks[int(track)]
             taken.add(track)
     return matched
