@@ -45,5 +45,6 @@ def _is_up_for_x_forward(orientation: Orientation) -> bool:
 
 
 def _looks_along(points: np.ndarray, axis: int, instead_of: int) -> bool:
-    in_view = (points > math.cos(HALF_VIEW) * np.linalg.norm(points, axis=1, keepdims=True)).mean(axis=0)
-    return bool(in_view[axis] > 0.98 and in_view[instead_of] < 0.7)
+    edge = math.cos(HALF_VIEW) * np.sqrt(np.einsum("na,na->n", points, points))
+    ahead, beside = (np.count_nonzero(points[:, each] > edge) / len(points) for each in (axis, instead_of))
+    return bool(ahead > 0.98 and beside < 0.7)

@@ -75,7 +75,8 @@ def _grow(
         is_growing = turn < len(smoothest)
         link = INDEX(smoothest[turn] if is_growing else shortest[turn - len(smoothest)])
         i, j = links[link, 0], links[link, 1]
-        a, b = _root(parents, i), _root(parents, j)
+        a, b = _root(parents, parents[i]), _root(parents, parents[j])
+        parents[i], parents[j] = a, b
         if a == b:
             continue
         if sums[a, 3] < sums[b, 3]:
