@@ -20,7 +20,7 @@ from smartpc.engines import LARGE_FRAME
 from smartpc.errors import InputError
 from smartpc.io.folders import plain_name
 from smartpc.model import Model
-from smartpc.prediction import UNKNOWN, Prediction, decide
+from smartpc.prediction import UNKNOWN, Prediction, decide_each
 from smartpc.preprocess import MIN_POINTS, Batch, Placement, upright_rotation, usable_points
 from smartpc.runtime import Runtime
 from smartpc.scoring import Scorer
@@ -228,7 +228,8 @@ class Classifier:
         probabilities, scores = self._score(logits, batch.boxes[:, 1] if self._use_size else None)
         boxes = batch.boxes[:, 0], batch.boxes[:, 1], batch.boxes[:, 2:]
         rows = zip(probabilities, scores, batch.spheres_in_input(spheres), *boxes, batch.points_in_input(), strict=True)
-        return [Prediction(*decide(row[1], self.classes, self.threshold), *row) for row in rows]
+        verdicts = decide_each(scores, self.classes, self.threshold)
+        return [Prediction(*own, *row) for own, row in zip(verdicts, rows, strict=True)]
 
     def _check_metres(self, batch: Batch) -> None:
         longest = self._lengths[1]

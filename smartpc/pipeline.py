@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from smartpc import bands
-from smartpc.adaptation import lookalikes
+from smartpc.adaptation import lookalikes, novelty
 from smartpc.adaptation.recall import with_recall
 from smartpc.checks.objects import check_objects
 from smartpc.classifier import Classifier
@@ -30,7 +30,7 @@ from smartpc.upright import Lookup, Orientation, Upright, no_transforms
 
 def warm_up_kernels() -> None:
     """Those that every frame needs, besides the classifier's."""
-    for module in fields, splitting, rough_boxes, smoothing, stillness, lookalikes, bands:
+    for module in fields, splitting, rough_boxes, smoothing, stillness, lookalikes, novelty, bands:
         module.warm_up()
 
 
@@ -70,7 +70,7 @@ class Pipeline:
         )
 
     def catch_up(self) -> None:
-        """Does the naming that the last answer didn't wait for. Otherwise the next frame does, to the same effect."""
+        """Does what the last answer didn't wait for, and so completes the map. Else the next frame does the same."""
         self._namer.catch_up()
         self.mapper.catch_up()
 
@@ -136,7 +136,7 @@ class Pipeline:
             return masked_objects(frame, frame.mask, self.settings.background_ids)
         if frame.boxes is None and not self.settings.is_raw:
             return split_frame(frame, self.settings)
-        clusters = segmenter.segment_frame(frame, self.settings.segmenting, orientation, self.classifier.runtime)
+        clusters = segmenter.segment_frame(frame, self.settings.segmenting, orientation)
         return clusters if frame.boxes is None else boxed_objects(frame, frame.boxes, clusters)
 
     def _match_tracks(self, frame: Frame, arrival: int, objects: Segments, orientation: Orientation) -> Match:

@@ -45,5 +45,10 @@ def decide(votes: np.ndarray, classes: Sequence[str], threshold: float) -> tuple
     return verdict(classes[best], votes.item(best), threshold)
 
 
+def decide_each(votes: np.ndarray, classes: Sequence[str], threshold: float) -> list[tuple[str, float]]:
+    winners = enumerate(np.abs(votes).argmax(axis=1).tolist())
+    return [verdict(classes[best], votes.item(row, best), threshold) for row, best in winners]
+
+
 def verdict(winner: str, vote: float, threshold: float) -> tuple[str, float]:
     return winner if vote >= threshold and vote > 0 else UNKNOWN, max(vote, 0.0)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import sys
+import threading
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 PRECISIONS = ("auto", "float32")
+POOL = "smartpc"
 
 
 def choose_device(name: str) -> torch.device:
@@ -115,7 +117,8 @@ class Runtime:
 
     def share(self, work: Callable[[slice], T], count: int, least: int = 1, costs: Sequence[int] = ()) -> list[T]:
         """Splits `count` rows between the threads, `least` each or more on average. `work` should release the GIL."""
-        if (parts := min(self.threads, count // least)) < 2:
+        is_helper = threading.current_thread().name.startswith(POOL)  # then the thread that it helps is busy
+        if (parts := min(self.threads - is_helper, count // least)) < 2:
             return [work(slice(0, count))]
         spent = [0, *accumulate(costs)] if costs else range(count + 1)
         cuts = dict.fromkeys(bisect_left(spent, spent[-1] * part // parts) for part in range(parts + 1))
@@ -134,4 +137,4 @@ class Runtime:
 @cache
 def _pool(workers: int, _process: int) -> ThreadPoolExecutor:
     """Keyed by process, because a forked child inherits a pool but not its threads."""
-    return ThreadPoolExecutor(workers, "smartpc")
+    return ThreadPoolExecutor(workers, POOL)

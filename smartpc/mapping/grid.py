@@ -22,9 +22,6 @@ class Grid:
     def __len__(self) -> int:
         return len(self._covered)
 
-    def __contains__(self, entry: Entry) -> bool:
-        return entry in self._covered
-
     def __iter__(self) -> Iterator[Entry]:
         """The one that was placed longest ago comes first."""
         return iter(self._covered)

@@ -15,8 +15,8 @@ CARRIED = 4.0  # metres
 SHARED, SHARED_ALIKE = 0.6, 0.5  # of the smaller one's points: then two entries are one thing, or two of one name are
 
 
-def rename(entry: Entry, votes: np.ndarray, classes: Sequence[str], threshold: float) -> None:
-    entry.label, entry.score = decide(votes, classes, threshold * (KEEPS_NAME if entry.is_listed else 1))
+def rename(entry: Entry, classes: Sequence[str], threshold: float) -> None:
+    entry.label, entry.score = decide(entry.votes, classes, threshold * (KEEPS_NAME if entry.is_listed else 1))
     if entry.found <= ESTABLISHED and not entry.is_listed:
         entry.label = UNKNOWN
 

@@ -49,12 +49,12 @@ class Mapper:
         tracks, eye = [match.tracks[index].id for index in usable], pose[:3, 3] if sight.eye is None else sight.eye
         views = View.of_each(tracks, self._spread(votes[usable], columns), [predictions[i] for i in usable], pose, eye)
         self._floor = None if orientation.floor is None else orientation.floor + pose[2, 3]
-        found = self.map.update(Glimpse(frame.frame_id, match.time, pose, views, sight), self._classifier.threshold)
+        found = self.map.update(Glimpse(frame.frame_id, match.time, pose, views, sight))
         rows = zip(usable, found, strict=True)
         return {index: known._replace(votes=known.votes[columns]) for index, known in rows if known}
 
     def catch_up(self) -> None:
-        self.map.name_wholes(self._name, self._classifier.threshold)
+        self.map.settle(self._name, self._classifier.threshold)
 
     def clear(self) -> None:
         """Ids are not used again."""

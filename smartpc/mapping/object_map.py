@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,7 +50,7 @@ class ObjectMap:
         self._in_view: dict[Entry, Motion] = {}
         self._emptied: dict[Entry, int] = {}  # frames in a row that saw through it
         self._departed: deque[Entry] = deque(maxlen=64)
-        self._unnamed: list[Entry] = []
+        self._unsettled: tuple[Glimpse, dict[Entry, np.ndarray], dict[Entry, None]] | None = None
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -88,26 +88,22 @@ class ObjectMap:
             if entry.label in forgotten:
                 self._remove(entry)
 
-    def update(self, glimpse: Glimpse, threshold: float) -> list[Recalled | None]:
-        """For each view, what its entry says, if it has one."""
+    def update(self, glimpse: Glimpse) -> list[Recalled | None]:
+        """For each view, what its entry says, if it has one. `settle` must follow."""
         self._keep_up_with(glimpse)
         states = {entry: glimpse.sight.at(entry.points, entry.origin) for entry in self._near(glimpse)}
         found = self._fuse(glimpse, one_to_one(find_overlaps(glimpse.views, states)), states)
-        shown = set(found.values())
-        doubted = self._doubt(glimpse, {entry: states[entry] for entry in states if entry not in shown})
-        votes = {entry: entry.votes for entry in (*found.values(), *doubted)}
-        self._list(votes, threshold)
-        self._unnamed = _most_changed(found.values())
-        recalled = {view: Recalled(votes[entry], entry.steadiness) for view, entry in found.items()}
+        self._unsettled = glimpse, states, dict.fromkeys(found.values())
+        recalled = {view: Recalled(entry.votes, entry.steadiness) for view, entry in found.items()}
         return [recalled.get(view) for view in glimpse.views]
 
-    def name_wholes(self, name: Namer, threshold: float) -> None:
-        """Names the fused points of the entries that the last frame changed most."""
-        due, self._unnamed = [entry for entry in self._unnamed if entry in self._entries], []
-        for entry, whole in zip(due, name([entry.cloud for entry in due]) if due else (), strict=True):
-            if not whole.problem:
-                entry.take_name(whole)
-        self._list({entry: entry.votes for entry in due}, threshold)
+    def settle(self, name: Namer, threshold: float) -> None:
+        """The rest of the last frame's work, which its labels needn't wait for."""
+        if self._unsettled:
+            (glimpse, states, shown), self._unsettled = self._unsettled, None
+            doubted = self._doubt(glimpse, {entry: states[entry] for entry in states if entry not in shown})
+            self._name_wholes(list(shown), name)
+            self._list([*shown, *doubted], threshold)
 
     def _keep_up_with(self, glimpse: Glimpse) -> None:
         before, jumps = self._sensors.pop(glimpse.sensor, (glimpse.time, Jumps()))
@@ -204,11 +200,18 @@ class ObjectMap:
                 doubted.append(entry)
         return doubted
 
-    def _list(self, votes: dict[Entry, np.ndarray], threshold: float) -> None:
-        for entry, own in votes.items():
-            listing.rename(entry, own, self.classes, threshold)
+    def _name_wholes(self, entries: list[Entry], name: Namer) -> None:
+        due = [entry for entry in entries if entry.found > 1 and entry.changed > WORTH_NAMING * len(entry.support)]
+        due = sorted(due, key=lambda entry: -entry.changed / len(entry.support))[:NAMED_A_FRAME]
+        for entry, whole in zip(due, name([entry.cloud for entry in due]) if due else (), strict=True):
+            if not whole.problem:
+                entry.take_name(whole)
+
+    def _list(self, entries: list[Entry], threshold: float) -> None:
+        for entry in entries:
+            listing.rename(entry, self.classes, threshold)
             self._entries.place(entry)
-        for entry in votes:
+        for entry in entries:
             was_listed, neighbours = entry.is_listed, self._entries.near(*entry.bounds)
             listing.contest(entry, neighbours)
             self._unlisted |= {other: None for other in neighbours if not other.is_listed}
@@ -238,8 +241,3 @@ class ObjectMap:
         for table in (self._unlisted, self._in_view, self._emptied):
             table.pop(entry, None)
         self.version += entry.is_listed
-
-
-def _most_changed(entries: Iterable[Entry]) -> list[Entry]:
-    due = [entry for entry in entries if entry.found > 1 and entry.changed > WORTH_NAMING * len(entry.support)]
-    return sorted(due, key=lambda entry: -entry.changed / len(entry.support))[:NAMED_A_FRAME]

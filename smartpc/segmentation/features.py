@@ -1,7 +1,6 @@
 """What the networks are told of a region, and of two regions that may be one object."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -36,13 +35,13 @@ BEHIND = 0.03, 0.1, 0.3, -0.03, -0.1, -0.3  # metres
 OF_SURROUNDINGS = len(BEHIND) + 4
 
 
-def find_pairs(regions: Regions, settings: SegmenterSettings) -> tuple[np.ndarray, Callable[[slice], np.ndarray]]:
-    """(P, 2) pairs whose outlines are within the gap, the larger region first; and what gives the features of some."""
-    table, alone = regions.table, _describe_regions(regions.table)
+def describe_pairs(regions: Regions, settings: SegmenterSettings) -> tuple[np.ndarray, np.ndarray]:
+    """(P, 2) pairs, the larger region first, and their features. No pair's outlines are more than the gap apart."""
+    table = regions.table
     gaps = settings.gap_at(table[:, HIGH + RANGE])
     outlines = np.ascontiguousarray(table[:, HIGH:].T, np.float32)
     pairs, contacts = _find_pairs(outlines, gaps, regions.touching)
-    return pairs, lambda rows: _describe_pairs(table, alone, pairs[rows], contacts[rows], regions.contacts)
+    return pairs, _describe_pairs(table, _describe_regions(table), pairs, contacts, regions.contacts)
 
 
 def describe_regions(regions: Regions, scene: np.ndarray, pairs: np.ndarray, chances: np.ndarray) -> np.ndarray:

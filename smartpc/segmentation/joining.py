@@ -3,24 +3,22 @@
 import numpy as np
 
 from smartpc.jit import kernel
-from smartpc.runtime import Runtime
-from smartpc.segmentation.features import find_pairs
+from smartpc.segmentation.features import describe_pairs
 from smartpc.segmentation.networks import Network
 from smartpc.segmentation.regions import Regions
 from smartpc.segmentation.settings import SegmenterSettings
 
 ROUNDS = 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.45  # the least chance of being one thing at which two regions join
-PAIRS_PER_THREAD = 300
 
 
 def join_regions(
-    regions: Regions, judge: Network, settings: SegmenterSettings, runtime: Runtime
+    regions: Regions, judge: Network, settings: SegmenterSettings
 ) -> tuple[Regions, np.ndarray, np.ndarray, np.ndarray]:
     """The joined regions, which of them each given one went to, and the pairs that stayed apart with their chances."""
 
     def judged() -> tuple[np.ndarray, np.ndarray]:
-        pairs, describe = find_pairs(regions, settings)
-        return pairs, np.concatenate(runtime.share(lambda rows: judge(describe(rows)), len(pairs), PAIRS_PER_THREAD))
+        pairs, features = describe_pairs(regions, settings)
+        return pairs, judge(features)
 
     numbers, (pairs, chances) = np.arange(len(regions)), judged()
     for least in ROUNDS:

@@ -10,7 +10,6 @@ from smartpc.checks.scenes import check_scene, is_optical_unawares
 from smartpc.frame import Frame, Segments
 from smartpc.io.fields import measured_points
 from smartpc.jit import kernel
-from smartpc.runtime import Runtime
 from smartpc.segmentation.cells import Membership
 from smartpc.segmentation.features import describe_regions
 from smartpc.segmentation.joining import join_regions
@@ -36,14 +35,12 @@ class Segmentation:
     floor: np.ndarray | None  # the point under the sensor on that plane, if it is surely the floor
 
 
-def segment_frame(
-    frame: Frame, settings: SegmenterSettings, orientation: Orientation, runtime: Runtime | None = None
-) -> Segments:
+def segment_frame(frame: Frame, settings: SegmenterSettings, orientation: Orientation) -> Segments:
     """For a raw sensor's frame. Raises InputError."""
     points, measured = measured_points(frame.cloud)
     is_optical = settings.preset == "depth_camera" and is_optical_unawares(points, frame.frame_id, orientation)
     up = None if is_optical else orientation.up
-    found = segment(points, settings, up, orientation.sensor, orientation.floor, runtime)
+    found = segment(points, settings, up, orientation.sensor, orientation.floor)
     rows, ids = found.rows, list(range(len(found.rows)))
     clouds = [_take(points, measured, own) for own in rows]
     support_up = None if found.plane is None else found.plane[:3]
@@ -58,7 +55,6 @@ def segment(
     up: np.ndarray | None,
     sensor: np.ndarray | None = None,
     floor: float | None = None,
-    runtime: Runtime | None = None,
 ) -> Segmentation:
     """`points` are finite. The rest is as in Orientation. No `up` is a camera of unknown tilt."""
     settings, sensor = settings.filled(), np.zeros(3) if sensor is None else sensor
@@ -68,7 +64,7 @@ def segment(
         floor -= float(sensor @ up)
     scene = read_scene(_from_sensor(points, sensor, settings.body_box), settings, up, floor)
     joining, structure, wholeness = (load_network(settings.preset, job) for job in JOBS)
-    regions, region_of, pairs, chances = join_regions(scene.patches, joining, settings, runtime or Runtime("cpu"))
+    regions, region_of, pairs, chances = join_regions(scene.patches, joining, settings)
     features = describe_regions(regions, scene.sample, pairs, chances)
 
     sizes = regions.table[:, POINTS].astype(int)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from smartpc.segmentation.features import describe_regions, find_pairs
+from smartpc.segmentation.features import describe_pairs, describe_regions
 from smartpc.segmentation.joining import ROUNDS, likeliest_groups
 from smartpc.segmentation.networks import Network
 from smartpc.segmentation.regions import CELLS, HEIGHT, HIGH, LOW, Regions, combine
@@ -50,8 +50,7 @@ class Lesson:
         """Examples for each job. The `judge` makes the joins, so that it learns from its own mistakes."""
         regions, counts = self.patches, self.counts
         for least in (*ROUNDS, 0.3):
-            pairs, describe = find_pairs(regions, settings)
-            features = describe(slice(None))
+            pairs, features = describe_pairs(regions, settings)
             shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
             large, small = pairs.T
             same_object = (shares[large, 1:] * shares[small, 1:]).sum(axis=1)
