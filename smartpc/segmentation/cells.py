@@ -15,7 +15,6 @@ from smartpc.segmentation.vectors import INDEX, F, difference, dot
 
 DEPTHS = 4096  # steps of log range in each direction
 NEAREST = 1e-3  # metres; the first of those steps
-MOST_LINKS = 3  # of a cell, along its own azimuth and to the next one
 PARTS = 4  # of a cloud, summed in turns: points in a row share a cell, and each would wait for the last
 GOLDEN = INDEX(2654435761)  # for Fibonacci hashing
 OUT_OF_RANGE = INDEX(2**31 - 1)
@@ -66,9 +65,18 @@ def gather_cells(points: np.ndarray, near: float, far: float, pitch: float, dept
     return Cells(means, ranges, counts, directions, pitch), Membership(keys, cell_of_bin)
 
 
-def link_cells(cells: Cells, rows_apart: int, steps: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+class Linking(NamedTuple):
+    """Where a cell looks for neighbours, in rows; and the most that it links to."""
+
+    back: int  # in the next azimuth
+    ahead: int  # there, and in its own
+    own: int
+    across: int
+
+
+def link_cells(cells: Cells, linking: Linking, steps: np.ndarray, gaps: np.ndarray) -> np.ndarray:
     """(L, 2) neighbours in direction, whose ranges differ by less than `steps` and places by less than `gaps`."""
-    return _link(cells.points, cells.ranges, cells.directions, _rows(cells.pitch), rows_apart, steps, gaps)
+    return _link(cells.points, cells.ranges, cells.directions, _rows(cells.pitch), *linking, steps, gaps)
 
 
 def _rows(pitch: float) -> int:
@@ -171,19 +179,22 @@ def _link(
     ranges: np.ndarray,
     directions: np.ndarray,
     rows: int,
-    rows_apart: int,
+    back: int,
+    ahead: int,
+    own: int,
+    across: int,
     steps: np.ndarray,
     gaps: np.ndarray,
 ) -> np.ndarray:
-    links, count, start, before = np.empty((2 * MOST_LINKS * len(points), 2), INDEX), INDEX(0), INDEX(0), 0
+    links, count, start, before = np.empty(((own + across) * len(points), 2), INDEX), INDEX(0), INDEX(0), 0
     for i in range(len(points)):
         beside = directions[i] + rows
         beside -= 2 * rows * rows * (beside >= 2 * rows * rows)
         start, before = start if beside >= before else INDEX(0), beside
-        while start < len(points) and directions[start] < beside - rows_apart:
+        while start < len(points) and directions[start] < beside - back:
             start = INDEX(start + 1)
-        for j, last in ((INDEX(i + 1), directions[i] + rows_apart), (start, beside + rows_apart)):
-            enough = count + MOST_LINKS
+        for j, last, most in ((INDEX(i + 1), directions[i] + ahead, own), (start, beside + ahead, across)):
+            enough = count + most
             while j < len(points) and directions[j] <= last and count < enough:
                 offset = difference(points, INDEX(i), j)
                 is_near = (abs(ranges[i] - ranges[j]) < steps[i]) & (dot(offset, offset) < gaps[i] ** 2)

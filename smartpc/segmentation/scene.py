@@ -8,7 +8,7 @@ import numpy as np
 
 from smartpc.preprocess import upright_rotation
 from smartpc.preprocess.turning import moved
-from smartpc.segmentation.cells import Cells, Membership, gather_cells, link_cells
+from smartpc.segmentation.cells import Cells, Linking, Membership, gather_cells, link_cells
 from smartpc.segmentation.ground import follow_ground
 from smartpc.segmentation.patches import find_patches
 from smartpc.segmentation.regions import Regions, regions_of
@@ -23,14 +23,17 @@ SPARSE, COARSER = 1.3, (1, 1.6, 2.5)  # a camera's cells with fewer points each 
 class Grain(NamedTuple):
     pitch: float  # a cell's side, per metre of range
     depth: int  # the most sides that a cell is deep
-    rows_apart: int  # cells this far over one another are still neighbours
+    linking: Linking
     step: float  # metres of range between neighbours, and
     step_per_metre: float  # what each metre of range adds to that
     fewest: int  # cells in a patch, unless it has no neighbour
     is_dense: bool  # enough to find creases, which a LiDAR's rings are not
 
 
-GRAINS = {"depth_camera": Grain(0.01, 4, 1, 0.0, 0.05, 5, True), "lidar": Grain(0.014, 1, 3, 0.08, 0.01, 12, False)}
+GRAINS = {
+    "depth_camera": Grain(0.01, 4, Linking(1, 1, 3, 3), 0.0, 0.05, 5, True),
+    "lidar": Grain(0.014, 1, Linking(1, 3, 2, 1), 0.08, 0.01, 12, False),
+}
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,6 @@ def _cut(
 ) -> tuple[Regions, np.ndarray]:
     grain, ranges = GRAINS[settings.preset], cells.ranges
     gaps, sides = settings.gap_at(ranges), cells.pitch * ranges
-    links = link_cells(cells, grain.rows_apart, grain.step + grain.step_per_metre * ranges, gaps)
+    links = link_cells(cells, grain.linking, grain.step + grain.step_per_metre * ranges, gaps)
     patches, normals = find_patches(upright, sides, links, grain.fewest, grain.is_dense)
     return regions_of(patches, upright, normals, heights, sides, cells.counts, links)
