@@ -177,7 +177,8 @@ class Classifier:
     def warm_up(self) -> None:
         """Pays the first frame's costs now."""
         clouds = list(np.random.default_rng(0).normal(size=(2, 256, 3)))
-        self.unadapted(clouds)
+        for kind in np.float32, np.float64:
+            self.unadapted([cloud.astype(kind) for cloud in clouds])
         if self.adapter is not self._plain:
             self(clouds)
             self.reset()

@@ -35,7 +35,8 @@ def work(job: str, model: str = "", precision: str = "") -> None:
 
     if job == "kernels":
         preprocess = Preprocessor(Preprocessing(even_density=True), 4, 4, placement_input=True)
-        preprocess([np.random.default_rng(0).random((50, 3))]).points_in_input()
+        for kind in np.float32, np.float64:
+            preprocess([np.random.default_rng(0).random((50, 3)).astype(kind)]).points_in_input()
         warm_up_kernels()
         mapper.warm_up()
     elif job == "segmenter":

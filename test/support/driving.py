@@ -15,7 +15,8 @@ CAMERA = "camera_optical_frame"
 class Drive:
     """`error` leads from where the robot truly is to where its odometry says."""
 
-    def __init__(self, world="odom", **settings):
+    def __init__(self, world="odom", catches_up=True, **settings):
+        self.catches_up = catches_up
         self.poses, self.error, self.stamp = {world: np.eye(4)}, np.eye(4), 0
         settings = {"segmenter": "depth_camera", "device": "cpu"} | settings
         self.pipeline, self._rng = Pipeline(Settings(**settings), tree(self.poses)), np.random.default_rng(0)
@@ -26,6 +27,8 @@ class Drive:
         for _ in range(frames):
             self.stamp += round(seconds * 1e9)
             result = self.pipeline(Frame(cloud, self.stamp, CAMERA))
+        if self.catches_up:
+            self.pipeline.catch_up()
         return result
 
     @property

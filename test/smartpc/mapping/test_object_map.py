@@ -40,6 +40,16 @@ def test_a_tour_gives_one_entry_for_each_piece_even_when_the_bag_loops():
         assert nearest.label == piece.name and math.dist(nearest.shape.center[:2], piece[1:3]) < 0.25
 
 
+def test_labels_and_the_map_are_the_same_whenever_and_wherever_the_pipeline_catches_up():
+    pieces, outcomes = furnish(np.random.default_rng(3)), []
+    for drive in (Drive(), Drive(catches_up=False, threads=2), Drive(catches_up=False, threads=1)):
+        results = [drive.look(pieces, pose, 4) for pose in list(tour(50))[:8]]
+        drive.pipeline.catch_up()
+        labels = [(each.id, each.label, each.score) for result in results for each in result.detections]
+        outcomes.append((labels, [(entry.id, entry.label, entry.score) for entry in drive.listed]))
+    assert all(outcomes[0]) and outcomes[0] == outcomes[1] == outcomes[2]
+
+
 def test_one_frame_is_not_enough_to_be_listed():
     drive = Drive()
     assert [each.label for each in drive.look([CHAIR], AHEAD).detections] == ["chair"]
