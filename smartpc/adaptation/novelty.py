@@ -21,8 +21,9 @@ class Novelty:
 
     def __call__(self, features: np.ndarray, ids: Sequence[int] | None) -> list[tuple[int, float]]:
         """The row of each object that looks new, and its weight, of at most 1. The objects are then remembered."""
-        new = []
-        for row, distance in enumerate(_nearest(features, self._features[: self._stored]).tolist()):
+        is_finite = np.isfinite(features).all(axis=1)  # half precision can overflow
+        distances, new = _nearest(features, self._features[: self._stored]) * is_finite, []
+        for row, distance in enumerate(distances.tolist()):
             repeat = ids is not None and self._seen_before(ids[row])
             if distance > SAME_OBJECT:
                 novelty = (distance - SAME_OBJECT) / (OTHER_OBJECT - SAME_OBJECT)

@@ -59,7 +59,7 @@ def _survey_tiles(places: np.ndarray, heights: np.ndarray, leeway: np.ndarray) -
     return tiles, lowest.reshape(rows, columns), is_open.reshape(rows, columns)
 
 
-@step
+@kernel
 def _blur(values: np.ndarray, window: int) -> np.ndarray:
     """The mean over a `window` of rows, mirrored at the edges, and transposed: twice over, it is a box filter."""
     rows, columns = values.shape
