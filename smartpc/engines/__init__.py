@@ -81,7 +81,7 @@ class _Part:
 
     @property
     def is_int8(self) -> bool:
-        return not self.is_head and self.runtime.allows_int8
+        return not self.is_head and self.runtime.allows_int8 and self.model.config.backbone == "smartpc"
 
     def export(self, examples: list[np.ndarray]) -> bytes:
         from smartpc.engines.quantized import quantized

@@ -16,7 +16,7 @@ TOLERANCE = 0.02  # relative; the shipped models' features move by about 0.007
 
 
 def quantized(exported: bytes, examples: Sequence[np.ndarray]) -> bytes:
-    """`exported` itself, if it has no transformer or its answers would suffer.
+    """`exported` itself, if it has no transformer blocks or its answers would suffer.
 
     The `examples` fix each layer's range, so that an object's answer never depends on the others in its frame.
     """
