@@ -18,7 +18,7 @@ from smartpc.errors import InputError
 from smartpc.io.pcd import write_pcd
 from smartpc.weights import load_model
 from smartpc_pretrain.cli import main
-from smartpc_pretrain.datasets import load_dataset, scanned_meshes, simulated
+from smartpc_pretrain.datasets import load_dataset, simulated
 from smartpc_pretrain.datasets.dataset import Dataset
 from smartpc_pretrain.training.fit import fit as fit_model
 from smartpc_pretrain.training.recipe import load_recipe
@@ -98,8 +98,7 @@ def test_fine_tuning_keeps_what_the_source_knew_of_a_class():
     torch.testing.assert_close(new[1:], old[[source.info.classes.index("chair"), -1]])
 
 
-def test_meshes_are_scanned_in_scenes_whatever_their_unit_and_axis(tmp_path, monkeypatch):
-    monkeypatch.setattr(scanned_meshes, "SCENES_PER_SHARD", 8)
+def test_meshes_are_scanned_in_scenes_whatever_their_unit_and_axis(tmp_path):
     for name, sides in SIDES.items():
         (tmp_path / "meshes" / name).mkdir(parents=True)
         for scale in (900, 1000, 1100):
