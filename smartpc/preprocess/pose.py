@@ -68,11 +68,12 @@ def fit_box(cloud: np.ndarray, n: int, any_heading: bool, box: np.ndarray) -> No
     for a in range(len(low)):
         low[a], high[a] = FAR, -FAR
     bottom, top = FAR, -FAR
-    for i in range(n):
-        x, y = cloud[0, i], cloud[1, i]
+    for i in range((n + 1) // 2):  # two points share each reading of the extremes
+        x, y, other_x, other_y = cloud[0, i], cloud[1, i], cloud[0, n - 1 - i], cloud[1, n - 1 - i]
         for a in range(len(low)):
-            along = x * _COS[a] + y * _SIN[a]
-            low[a], high[a] = min(low[a], along), max(high[a], along)
+            along, other = x * _COS[a] + y * _SIN[a], other_x * _COS[a] + other_y * _SIN[a]
+            low[a], high[a] = min(low[a], min(along, other)), max(high[a], max(along, other))
+    for i in range(n):
         bottom, top = min(bottom, cloud[2, i]), max(top, cloud[2, i])
 
     best, least = 0, FAR

@@ -86,7 +86,7 @@ def _thin(points: np.ndarray, shed_background: bool, out: np.ndarray) -> int:
 
     along = np.empty(kept, np.float32)
     for i in range(kept):
-        along[i] = _SKEW[0, 0] * points[i, 0] + _SKEW[0, 1] * points[i, 1] + _SKEW[0, 2] * points[i, 2]
+        along[i] = _along(0, points[i, 0], points[i, 1], points[i, 2])
     ties = np.zeros(kept, np.int32)
     for i in range(kept):
         rank = np.int32(0)
@@ -137,25 +137,17 @@ def _measure_shells(points: np.ndarray, n: int, bulk: int, center: np.ndarray, s
 @step
 def _merge_cells(points: np.ndarray, n: int, side: float, most: int) -> int:
     """Searches for the cells' size from `side` on, and leaves their means in the first rows."""
-    keys, table = np.empty(n, np.int64), np.empty(_table_size(n), np.int32)
-    cell_of, cells, attempt = np.empty(n, np.int32), 0, 0
+    along, steps = np.empty((3, n), np.float64), np.empty((3, n), np.int32)
+    for axis in range(3):
+        for i in range(n):
+            along[axis, i] = _along(axis, points[i, 0], points[i, 1], points[i, 2])
+    cell_of, cells, attempt = np.empty(n, np.uint32), 0, 0
     while cells > most or (cells < 0.75 * most and attempt < 4):
         side *= (cells / (0.88 * most)) ** 0.5 if attempt else 1.0
-        cells, attempt = 0, attempt + 1
-        for slot in range(len(table)):
-            table[slot] = -1
-        for i in range(n):
-            key = 0
-            for axis in range(3):
-                along = _SKEW[axis, 0] * points[i, 0] + _SKEW[axis, 1] * points[i, 1] + _SKEW[axis, 2] * points[i, 2]
-                key = key << 20 | int(min(max(along * (1 / side), -5e5), 5e5) + 2**19)
-            slot = (key * 0x2545F4914F6CDD1D >> 40) & (len(table) - 1)
-            while table[slot] >= 0 and keys[table[slot]] != key:
-                slot = (slot + 1) & (len(table) - 1)
-            if table[slot] < 0:
-                table[slot], keys[cells] = cells, key
-                cells += 1
-            cell_of[i] = table[slot]
+        for axis in range(3):
+            for i in range(n):
+                steps[axis, i] = np.int32(min(max(along[axis, i] * (1 / side), -5e5), 5e5) + 2**19)
+        cells, attempt = _number_cells(steps, cell_of), attempt + 1
     sums = np.zeros((cells, 4))
     for i in range(n):
         sums[cell_of[i], 3] += 1
@@ -165,6 +157,27 @@ def _merge_cells(points: np.ndarray, n: int, side: float, most: int) -> int:
         for axis in range(3):
             points[cell, axis] = sums[cell, axis] / sums[cell, 3]
     return cells
+
+
+@step
+def _number_cells(steps: np.ndarray, cell_of: np.ndarray) -> int:
+    """In the order in which they are met. Whether a cell is new can't be predicted, so no branch hangs on that."""
+    size, cells = _table_size(len(cell_of)), 0
+    keys, numbers, mask = np.zeros(size, np.int64), np.empty(size, np.uint32), np.uint64(size - 1)
+    for i in range(len(cell_of)):
+        key = np.int64(steps[0, i]) << 40 | np.int64(steps[1, i]) << 20 | steps[2, i]  # never zero
+        slot = np.uint64(key * 0x2545F4914F6CDD1D >> 40) & mask
+        while min(keys[slot], keys[slot] ^ key):
+            slot = (slot + np.uint64(1)) & mask
+        is_new = keys[slot] == 0
+        cell_of[i] = numbers[slot] = numbers[slot] + is_new * (cells - numbers[slot])
+        keys[slot], cells = key, cells + is_new
+    return cells
+
+
+@step
+def _along(axis: int, x: float, y: float, z: float) -> float:
+    return _SKEW[axis, 0] * x + _SKEW[axis, 1] * y + _SKEW[axis, 2] * z
 
 
 @step
