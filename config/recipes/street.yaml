@@ -1,6 +1,6 @@
 # The shipped `street`: real LiDAR objects and clutter from seven sources, and simulated road users.
 start_from: indoor
-network: {dropout: 0.2}
+network: {patches: 24, dropout: 0.2}
 shards: 3
 augmentation: {stretch: 1.07, shift: 0.02, zoom: 1.03, mirror: true, turn: true, thin: 0.25, sensor: 0.25, drop_beams: 0.35,
   unplaced: 0.4, unsized: 0.02}
