@@ -83,7 +83,7 @@ def test_every_listed_mesh_is_in_the_libraries(shared):
 
 
 def test_a_review_lists_confusions_and_draws_mistakes(shared, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("smartpc_pretrain.scenes.street.COUNTS", {"car": 20, "van": 10, "pedestrian": 10})
+    monkeypatch.setattr("smartpc_pretrain.scenes.street.COUNTS", {"car": 15, NO_CLASS: 40})
     options = "--data", str(shared / "data"), "--shards", "1", "--picture", str(tmp_path / "wrong.png")
     assert main(["review", "--model", "street", *options]) == 0
     rows = {cells[1].strip(): cells for cells in (line.split("|") for line in capsys.readouterr().out.splitlines())}
