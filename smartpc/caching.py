@@ -37,6 +37,8 @@ def cached(name: str, make: Callable[[], bytes]) -> bytes:
     with suppress(OSError):
         stored = path.read_bytes()
         if hashlib.sha256(stored[32:]).digest() == stored[:32]:
+            with suppress(OSError):  # so that what is in use is the last to go
+                os.utime(path)
             return stored[32:]
     content = make()
     with suppress(OSError):

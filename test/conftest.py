@@ -15,9 +15,11 @@ SHARED = Path(os.environ.get("SMARTPC_SHARED", Path(__file__).parents[2] / "shar
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    """Keeps the tests' exported networks out of the user's cache."""
+    """Keeps the tests' exported networks out of the user's cache. The workers of one run share it."""
+    own = tmp_path_factory.getbasetemp()
+    run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(run / "cache"))
         yield
 
 

@@ -1,6 +1,9 @@
+import os
+
 import numpy as np
 
 from smartpc import Classifier
+from smartpc.caching import MAX_FILES, cached
 from smartpc.weights import load_model
 
 CLOUD = np.random.default_rng(0).random((300, 3))
@@ -42,3 +45,13 @@ def test_it_runs_for_a_user_with_no_home(tiny_model, monkeypatch):
     monkeypatch.delenv("HOME", raising=False)
     monkeypatch.setattr("os.getuid", lambda: 2**31 - 7)  # as in a container, a user whom the system doesn't list
     assert np.isfinite(probabilities(tiny_model)).all()
+
+
+def test_a_full_cache_keeps_what_is_in_use(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    for number in range(MAX_FILES):
+        cached(f"{number}.bin", lambda: b"old")
+        os.utime(tmp_path / "smartpc" / f"{number}.bin", (number, number))
+    cached("0.bin", bytes)
+    cached("another.bin", bytes)
+    assert [cached(f"{number}.bin", lambda: b"new") for number in (0, 1)] == [b"old", b"new"]

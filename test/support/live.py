@@ -80,10 +80,25 @@ class Rig(Client):
         path = f"{node or self.name}/{service}"
         if path not in self._services:
             self._services[path] = self.node.create_client(kind, path)
+            self._wait_until_known_to(node or self.name)
         self.wait(self._services[path].service_is_ready)
         future = self._services[path].call_async(kind.Request(**request))
         self.wait(future.done)
         return future.result()
+
+    def _wait_until_known_to(self, node):
+        """DDS drops the reply to a client that the server has yet to discover. It discovers them in their order."""
+        probe = self.node.create_client(GetState, f"{node}/get_state")
+
+        def is_answered():
+            future = probe.call_async(GetState.Request())
+            with contextlib.suppress(TimeoutError):
+                self.wait(future.done, 0.5)
+            return future.done()
+
+        self.wait(probe.service_is_ready)
+        self.wait(is_answered)
+        self.node.destroy_client(probe)
 
     def try_to_set(self, node=None, **values):
         parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
