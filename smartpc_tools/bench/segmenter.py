@@ -20,6 +20,7 @@ from smartpc_tools.bench.frames import PERIOD, milliseconds, sensor
 
 # Metres: the voxel's side, the distance from the plane, and DBSCAN's gap.
 RECIPES = {"depth_camera": (0.01, 0.015, 0.03), "lidar": (0.1, 0.2, 0.5)}
+IMAGE_WIDTHS = 640, 1920
 SETTLING = 4  # frames
 
 
@@ -76,7 +77,7 @@ def _scenes() -> Iterator[tuple[str, str, Callable[[float, int], np.ndarray], fl
     rng = np.random.default_rng(0)
     table = [((0.6, -0.6, 0.7), (1.4, 0.6, 0.74)), ((0.95, -0.05, 0), (1.05, 0.05, 0.7)), ((2.2, -9, 0), (2.3, 9, 3))]
     table += _scattered(12, (0.65, -0.55, 0.74), (1.25, 0.45, 0.74), (0.1, 0.1, 0.15), rng)
-    for columns in (640, 1920):
+    for columns in IMAGE_WIDTHS:
         view = partial(_view, table, 1.3, camera_rays(30, columns), 9, 0.002)
         yield f"{columns} x {columns * 3 // 4}", "depth_camera", view, 0.03
     street = _scattered(10, (-40, 3, 0), (40, 6, 0), (4.2, 1.8, 1.5), rng)

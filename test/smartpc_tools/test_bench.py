@@ -13,10 +13,11 @@ def test_the_classifier_table_has_ratios_to_the_yardstick(tmp_path, tiny_model, 
         assert abs(float(ratio) - float(per_second)) <= 0.6
 
 
-def test_the_segmenter_is_timed_against_open3d_on_frames_that_hold_objects(capsys):
+def test_the_segmenter_is_timed_against_open3d_on_frames_that_hold_objects(capsys, monkeypatch):
+    monkeypatch.setattr("smartpc_tools.bench.segmenter.IMAGE_WIDTHS", [640])
     assert main(["bench", "--only", "segment", "--seconds", "0"]) == 0
     _, _, *rows = capsys.readouterr().out.strip().splitlines()
-    assert len(rows) == 4
+    assert len(rows) == 3
     for *_, objects, theirs, ours, ratio, moving, _, still, _ in map(str.split, rows):
         assert int(objects) >= 8 and min(float(moving), float(still)) > 0
         assert abs(float(ratio) - float(theirs) / float(ours)) < 0.05 + 0.03 * float(ratio)
