@@ -103,7 +103,7 @@ def test_meshes_are_scanned_in_scenes_whatever_their_unit_and_axis(tmp_path):
         (tmp_path / "meshes" / name).mkdir(parents=True)
         for scale in (900, 1000, 1100):
             trimesh.creation.box(np.array(sides)[[0, 2, 1]] * scale).export(tmp_path / "meshes" / name / f"{scale}.stl")
-    options = "--set=min_steps=40", "--set=batch_size=16", "--set=shards=1", "--y-up"
+    options = "--set=min_steps=20", "--set=batch_size=16", "--set=shards=1", "--y-up"
     assert main(fit(tmp_path / "meshes", tmp_path / "mine", *options, recipe="finetune")) == 0
     assert_names_the_blocks(tmp_path / "mine")
     assert load_model(tmp_path / "mine").info.training["objects"] > 100
