@@ -6,6 +6,7 @@ import numpy as np
 
 from smartpc.frame import Frame
 from smartpc.io.fields import coordinates, make_cloud
+from smartpc.transforms import inverse
 
 ENOUGH_POINTS = 40_000
 MAX_SCANS = 100
@@ -26,7 +27,7 @@ class Gatherer:
         for stamp, then, points in earlier:
             if sum(map(len, clouds)) >= ENOUGH_POINTS or not 0 < frame.stamp - stamp < seconds * 1e9:
                 break
-            motion = np.linalg.solve(pose, then).astype(np.float32)
+            motion = (inverse(pose) @ then).astype(np.float32)
             clouds.append(np.einsum("ij,nj->ni", motion[:3, :3], points) + motion[:3, 3])
             self._scans.append((stamp, then, points))
         return replace(frame, cloud=make_cloud(np.concatenate(clouds)))
